@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/scoria/scoria/vk"
+)
+
+const (
+	workStages  = vk.PipelineStageComputeShaderBit | vk.PipelineStageTransferBit
+	writeAccess = vk.AccessShaderWriteBit | vk.AccessTransferWriteBit
+	workAccess  = writeAccess | vk.AccessShaderReadBit | vk.AccessUniformReadBit | vk.AccessTransferReadBit
+
+	maxSpareLists = 8
+)
+
+// commandList is a sequence of command buffers, each of which is one submission.
+type commandList struct {
+	dev     *Device
+	pool    vk.CommandPool
+	buffers []vk.CommandBuffer
+	fences  [2]vk.Fence // used in turn, so that the next buffer is queued while one runs
+	lastJob *Job        // guarded by Device.mu
+}
+
+func (d *Device) newCommandList(buffers int) (*commandList, error) {
+	l := &commandList{dev: d, buffers: make([]vk.CommandBuffer, buffers)}
+	if err := l.create(); err != nil {
+		l.destroy()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *commandList) create() error {
+	d := l.dev
+	for i := range min(len(l.fences), len(l.buffers)) {
+		info := vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo}
+		if err := create("vkCreateFence", d.vk.CreateFence, d.handle, &info, &l.fences[i]); err != nil {
+			return err
+		}
+	}
+	pool := vk.CommandPoolCreateInfo{
+		SType: vk.StructureTypeCommandPoolCreateInfo,
+		Flags: vk.CommandPoolCreateResetCommandBufferBit, QueueFamilyIndex: d.physical.family,
+	}
+	if err := create("vkCreateCommandPool", d.vk.CreateCommandPool, d.handle, &pool, &l.pool); err != nil {
+		return err
+	}
+	return check("vkAllocateCommandBuffers", d.vk.AllocateCommandBuffers(d.handle, &vk.CommandBufferAllocateInfo{
+		SType: vk.StructureTypeCommandBufferAllocateInfo, CommandPool: l.pool, CommandBufferCount: uint32(len(l.buffers)),
+	}, &l.buffers[0]))
+}
+
+func (l *commandList) destroy() {
+	if l == nil {
+		return
+	}
+	l.dev.vk.DestroyCommandPool(l.dev.handle, l.pool, nil)
+	for _, fence := range l.fences {
+		l.dev.vk.DestroyFence(l.dev.handle, fence, nil)
+	}
+}
+
+// record fills one buffer. It is ordered after all earlier work on the queue, and before reads by the host.
+func (l *commandList) record(index int, emit func(vk.CommandBuffer)) error {
+	d, commands := l.dev, l.buffers[index]
+	begin := vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo}
+	if err := check("vkBeginCommandBuffer", d.vk.BeginCommandBuffer(commands, &begin)); err != nil {
+		return err
+	}
+	d.emitWorkBarrier(commands)
+	emit(commands)
+	d.emitBarrier(commands, workStages, writeAccess, vk.PipelineStageHostBit, vk.AccessHostReadBit|vk.AccessHostWriteBit)
+	return check("vkEndCommandBuffer", d.vk.EndCommandBuffer(commands))
+}
+
+// emitWorkBarrier orders all earlier steps before all later ones. Drivers treat a barrier on one buffer
+// much the same, so nothing finer is used.
+func (d *Device) emitWorkBarrier(commands vk.CommandBuffer) {
+	d.emitBarrier(commands, workStages, writeAccess, workStages, workAccess)
+}
+
+func (d *Device) emitBarrier(commands vk.CommandBuffer,
+	from vk.PipelineStageFlags, written vk.AccessFlags, to vk.PipelineStageFlags, accessed vk.AccessFlags,
+) {
+	barrier := vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: written, DstAccessMask: accessed}
+	d.vk.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, nil, 0, nil)
+}
+
+func (d *Device) emitCopy(commands vk.CommandBuffer, dst, src region) {
+	d.vk.CmdCopyBuffer(commands, src.memory.block.buffer, dst.memory.block.buffer, 1,
+		&vk.BufferCopy{SrcOffset: uint64(src.start()), DstOffset: uint64(dst.start()), Size: uint64(src.size)})
+}
+
+// startOnce starts commands that are not replayed.
+func (d *Device) startOnce(uses []*allocation, emit func(vk.CommandBuffer)) (*Job, error) {
+	list, err := d.takeSpare()
+	if err != nil {
+		return nil, err
+	}
+	var job *Job
+	if err = list.record(0, emit); err == nil {
+		job, err = d.enqueue(list, nil, uses)
+	}
+	if err != nil {
+		list.destroy()
+		return nil, err
+	}
+	go job.execute(context.Background(), func(error) error {
+		d.keepSpare(list)
+		return nil
+	})
+	return job, nil
+}
+
+func (d *Device) takeSpare() (*commandList, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.spare) == 0 {
+		return d.newCommandList(1)
+	}
+	list := d.spare[len(d.spare)-1]
+	d.spare = d.spare[:len(d.spare)-1]
+	return list, nil
+}
+
+func (d *Device) keepSpare(list *commandList) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.spare) < maxSpareLists {
+		d.spare = append(d.spare, list)
+	} else {
+		list.destroy()
+	}
+}

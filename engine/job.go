@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/scoria/scoria/vk"
+)
+
+// Job is one run of a program. Jobs on a device run and finish in the order in which they were started.
+type Job struct {
+	list      *commandList
+	submitted chan struct{} // closed once the job has no more to put on the queue
+	done      chan struct{}
+	err       error
+
+	// The device's previous job, and the previous one on the same command list. Dropped when done.
+	previous, previousOfList *Job
+}
+
+// Done returns a channel that is closed once the device has finished with the job.
+func (j *Job) Done() <-chan struct{} { return j.done }
+
+// Wait returns the job's outcome. If ctx ends first it returns ctx's error, and the job goes on.
+func (j *Job) Wait(ctx context.Context) error {
+	if err := j.finished(ctx); err != nil {
+		return err
+	}
+	return j.err
+}
+
+// finished waits for the job, and ignores its outcome. A finished job wins over an ended context.
+func (j *Job) finished(ctx context.Context) error {
+	select {
+	case <-j.done:
+	case <-ctx.Done():
+		select {
+		case <-j.done:
+		default:
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// await waits for a job, which may be nil, and reports whether memory can be trusted afterwards.
+func (d *Device) await(ctx context.Context, job *Job) error {
+	if job != nil {
+		if err := job.finished(ctx); err != nil {
+			return err
+		}
+	}
+	return d.lostError()
+}
+
+// enqueue gives a job its place in line. The caller has entered the device, and must execute the job.
+func (d *Device) enqueue(list *commandList, program *lifetime, uses []*allocation) (*Job, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := checkLive(program, uses); err != nil {
+		return nil, err
+	}
+	job := &Job{
+		list: list, submitted: make(chan struct{}), done: make(chan struct{}),
+		previous: d.lastJob, previousOfList: list.lastJob,
+	}
+	d.lastJob, list.lastJob = job, job
+	if program != nil {
+		program.lastJob = job
+	}
+	for _, a := range uses {
+		a.lastJob = job
+	}
+	d.calls.Add(1)
+	return job, nil
+}
+
+// checkLive needs Device.mu. program may be nil.
+func checkLive(program *lifetime, uses []*allocation) error {
+	if program != nil && program.closed {
+		return fmt.Errorf("program: %w", ErrClosed)
+	}
+	for _, a := range uses {
+		if a.closed {
+			return fmt.Errorf("a tensor of %d bytes: %w", a.size, ErrClosed)
+		}
+	}
+	return nil
+}
+
+// execute runs the job to its end. Then it calls finish, if any, with the outcome so far.
+func (j *Job) execute(ctx context.Context, finish func(error) error) {
+	defer j.list.dev.calls.Done()
+	if j.previous != nil {
+		<-j.previous.submitted
+	}
+	if j.previousOfList != nil {
+		<-j.previousOfList.done // a command buffer cannot be pending twice
+	}
+	waited, submitted, err := j.submitAll(ctx)
+	close(j.submitted)
+	for index := waited; index < submitted; index++ {
+		err = cmp.Or(j.list.wait(index), err)
+	}
+	if j.previous != nil {
+		<-j.previous.done
+	}
+	if finish != nil {
+		err = cmp.Or(err, finish(err))
+	}
+	j.err, j.previous, j.previousOfList = wrap("Job", err), nil, nil
+	close(j.done)
+}
+
+// submitAll returns how many buffers it waited for and how many it submitted. It stops early if ctx ends.
+func (j *Job) submitAll(ctx context.Context) (waited, submitted int, err error) {
+	l := j.list
+	for ; submitted < len(l.buffers); submitted++ {
+		if submitted-waited == len(l.fences) {
+			err = l.wait(waited)
+			waited++
+		}
+		if err = cmp.Or(err, l.dev.lostError(), ctx.Err()); err == nil {
+			err = l.submit(submitted)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return waited, submitted, err
+}
+
+func (l *commandList) fence(index int) *vk.Fence { return &l.fences[index%len(l.fences)] }
+
+// submit needs no lock of its own: jobs take turns through their submitted channels.
+func (l *commandList) submit(index int) error {
+	d := l.dev
+	if err := check("vkResetFences", d.vk.ResetFences(d.handle, 1, l.fence(index))); err != nil {
+		return d.lose(err)
+	}
+	info := vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &l.buffers[index]}
+	return d.lose(check("vkQueueSubmit", d.vk.QueueSubmit(d.queue, 1, &info, *l.fence(index))))
+}
+
+func (l *commandList) wait(index int) error {
+	d := l.dev
+	return d.lose(check("vkWaitForFences", d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, math.MaxUint64)))
+}

@@ -1,0 +1,234 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/scoria/scoria/vk"
+)
+
+const (
+	driverExtension      = "VK_KHR_driver_properties"
+	float16Extension     = "VK_KHR_shader_float16_int8"
+	atomicFloatExtension = "VK_EXT_shader_atomic_float"
+	subsetExtension      = "VK_KHR_portability_subset"
+)
+
+// physical is what a driver says of one of its devices.
+type physical struct {
+	handle     vk.PhysicalDevice
+	info       Info
+	properties vk.PhysicalDeviceProperties
+	memory     vk.PhysicalDeviceMemoryProperties
+	extensions []string
+	families   []vk.QueueFamilyProperties
+	family     uint32
+}
+
+func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
+	p := &physical{handle: handle}
+	inst.vk.GetPhysicalDeviceProperties(handle, &p.properties)
+	name, version := vk.GoString(p.properties.DeviceName[:]), p.properties.ApiVersion
+	if version < vulkan11 {
+		return nil, fmt.Errorf("%s has Vulkan 1.0, and 1.1 is needed", name)
+	}
+	p.families, _ = enumerate(func(count *uint32, list *vk.QueueFamilyProperties) vk.Result {
+		inst.vk.GetPhysicalDeviceQueueFamilyProperties(handle, count, list)
+		return vk.Success
+	})
+	family := chooseFamily(p.families)
+	if family < 0 {
+		return nil, fmt.Errorf("%s has no compute queue", name)
+	}
+	p.family = uint32(family)
+	var err error
+	p.extensions, err = listExtensions(func(count *uint32, list *vk.ExtensionProperties) vk.Result {
+		return inst.vk.EnumerateDeviceExtensionProperties(handle, nil, count, list)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	inst.vk.GetPhysicalDeviceMemoryProperties(handle, &p.memory)
+
+	driver := &vk.PhysicalDeviceDriverProperties{SType: vk.StructureTypePhysicalDeviceDriverProperties}
+	ids := &vk.PhysicalDeviceIDProperties{SType: vk.StructureTypePhysicalDeviceIDProperties}
+	subgroup := &vk.PhysicalDeviceSubgroupProperties{
+		SType: vk.StructureTypePhysicalDeviceSubgroupProperties, PNext: unsafe.Pointer(ids),
+	}
+	maintenance := &vk.PhysicalDeviceMaintenance3Properties{
+		SType: vk.StructureTypePhysicalDeviceMaintenance3Properties, PNext: unsafe.Pointer(subgroup),
+	}
+	if slices.Contains(p.extensions, driverExtension) {
+		ids.PNext = unsafe.Pointer(driver)
+	}
+	inst.vk.GetPhysicalDeviceProperties2(handle, &vk.PhysicalDeviceProperties2{
+		SType: vk.StructureTypePhysicalDeviceProperties2, PNext: unsafe.Pointer(maintenance),
+	})
+
+	kind := kindOf(p.properties.DeviceType)
+	p.info = Info{
+		Name:         name,
+		Driver:       strings.TrimSpace(vk.GoString(driver.DriverName[:]) + " " + vk.GoString(driver.DriverInfo[:])),
+		UUID:         ids.DeviceUUID,
+		Kind:         kind,
+		Vulkan:       fmt.Sprintf("%d.%d.%d", version>>22&0x7f, version>>12&0x3ff, version&0xfff),
+		Variant:      Hardware,
+		Staging:      kind != IntegratedGPU && kind != CPU,
+		SubgroupSize: int(subgroup.SubgroupSize),
+		Features:     inst.features(p, subgroup) &^ brokenFeatures(p.properties.VendorID),
+		Limits:       p.limits(kind, maintenance.MaxMemoryAllocationSize).tightened(Limits{}),
+	}
+	if kind == CPU {
+		p.info.Variant = Software
+	}
+	return p, nil
+}
+
+// chooseFamily prefers a queue with timestamps, and then one that the desktop's drawing does not share.
+func chooseFamily(families []vk.QueueFamilyProperties) int {
+	best, bestScore := -1, -1
+	for i, family := range families {
+		score := 2*bit(family.TimestampValidBits > 0) + bit(family.QueueFlags&vk.QueueGraphicsBit == 0)
+		if family.QueueFlags&vk.QueueComputeBit != 0 && family.QueueCount > 0 && score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+func kindOf(deviceType vk.PhysicalDeviceType) Kind {
+	switch deviceType {
+	case vk.PhysicalDeviceTypeDiscreteGPU:
+		return DiscreteGPU
+	case vk.PhysicalDeviceTypeIntegratedGPU:
+		return IntegratedGPU
+	case vk.PhysicalDeviceTypeVirtualGPU:
+		return VirtualGPU
+	case vk.PhysicalDeviceTypeCPU:
+		return CPU
+	}
+	return OtherDevice
+}
+
+func (p *physical) limits(kind Kind, maxAllocation uint64) Limits {
+	reported := &p.properties.Limits
+	var memory uint64
+	for _, heap := range p.memory.MemoryHeaps[:p.memory.MemoryHeapCount] {
+		if heap.Flags&vk.MemoryHeapDeviceLocalBit != 0 {
+			memory = max(memory, heap.Size)
+		}
+	}
+	l := Limits{
+		MemoryBytes:      int(memory),
+		TensorBytes:      int(min(maxAllocation, memory)),
+		BindingBytes:     int(min(reported.MaxStorageBufferRange, math.MaxInt32)), // so that an int indexes any byte
+		UniformBytes:     int(reported.MaxUniformBufferRange),
+		BindingAlignment: int(max(reported.MinStorageBufferOffsetAlignment, reported.MinUniformBufferOffsetAlignment, 16)),
+		Bindings:         int(reported.MaxPerStageDescriptorStorageBuffers),
+		PushBytes:        int(reported.MaxPushConstantsSize),
+		SharedBytes:      int(reported.MaxComputeSharedMemorySize),
+		GroupInvocations: int(reported.MaxComputeWorkGroupInvocations),
+		// Watchdogs act after 0.6 to 2 s. This is 0.3 s on a slow integrated GPU, at 10^11 operations a second.
+		SubmissionWork: 1 << 35,
+	}
+	if kind == DiscreteGPU || kind == CPU {
+		// The one is ten times as fast. The other has no watchdog, so only cancelling needs the cuts.
+		l.SubmissionWork = 1 << 38
+	}
+	for axis := range 3 {
+		l.GroupSize[axis] = int(reported.MaxComputeWorkGroupSize[axis])
+		l.GroupCount[axis] = int(reported.MaxComputeWorkGroupCount[axis])
+	}
+	return l
+}
+
+// featureChain holds the Vulkan structs behind Features, to query them or to turn them on.
+type featureChain struct {
+	core      vk.PhysicalDeviceFeatures2
+	storage16 vk.PhysicalDevice16BitStorageFeatures
+	float16   vk.PhysicalDeviceShaderFloat16Int8Features
+	atomics   vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
+}
+
+// newFeatureChain links only the structs of the given extensions.
+func newFeatureChain(extensions []string) *featureChain {
+	c := new(featureChain)
+	c.core.SType, c.core.PNext = vk.StructureTypePhysicalDeviceFeatures2, unsafe.Pointer(&c.storage16)
+	c.storage16.SType = vk.StructureTypePhysicalDevice16bitStorageFeatures
+	c.float16.SType = vk.StructureTypePhysicalDeviceShaderFloat16Int8Features
+	c.atomics.SType = vk.StructureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT
+	next := &c.storage16.PNext
+	if slices.Contains(extensions, float16Extension) {
+		*next, next = unsafe.Pointer(&c.float16), &c.float16.PNext
+	}
+	if slices.Contains(extensions, atomicFloatExtension) {
+		*next = unsafe.Pointer(&c.atomics)
+	}
+	return c
+}
+
+func (c *featureChain) switches() map[Features]*uint32 {
+	return map[Features]*uint32{
+		Float64:        &c.core.Features.ShaderFloat64,
+		Int64:          &c.core.Features.ShaderInt64,
+		Int16:          &c.core.Features.ShaderInt16,
+		Float16:        &c.float16.ShaderFloat16,
+		Storage16:      &c.storage16.StorageBuffer16BitAccess,
+		FloatAtomicAdd: &c.atomics.ShaderBufferFloat32AtomicAdd,
+	}
+}
+
+func (inst *instance) features(p *physical, subgroup *vk.PhysicalDeviceSubgroupProperties) (features Features) {
+	chain := newFeatureChain(p.extensions)
+	inst.vk.GetPhysicalDeviceFeatures2(p.handle, &chain.core)
+	for feature, on := range chain.switches() {
+		if *on != 0 {
+			features |= feature
+		}
+	}
+	if subgroup.SupportedStages&vk.ShaderStageComputeBit != 0 {
+		features |= Features(subgroup.SupportedOperations) * SubgroupBasic & subgroupFeatures
+	}
+	return features
+}
+
+// createDevice turns on exactly the given features, so that validation catches the use of a hidden one.
+func (inst *instance) createDevice(p *physical, features Features) (vk.Device, error) {
+	var extensions []string
+	if features.Has(Float16) {
+		extensions = append(extensions, float16Extension)
+	}
+	if features.Has(FloatAtomicAdd) {
+		extensions = append(extensions, atomicFloatExtension)
+	}
+	if slices.Contains(p.extensions, subsetExtension) { // required whenever it is listed
+		extensions = append(extensions, subsetExtension)
+	}
+	chain := newFeatureChain(extensions)
+	for feature, on := range chain.switches() {
+		*on = uint32(bit(features.Has(feature)))
+	}
+	info := vk.DeviceCreateInfo{
+		SType:                vk.StructureTypeDeviceCreateInfo,
+		PNext:                unsafe.Pointer(&chain.core),
+		QueueCreateInfoCount: 1,
+		PQueueCreateInfos: &vk.DeviceQueueCreateInfo{
+			SType:            vk.StructureTypeDeviceQueueCreateInfo,
+			QueueFamilyIndex: p.family, QueueCount: 1, PQueuePriorities: new(float32(1)),
+		},
+	}
+	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
+	var device vk.Device
+	err := check("vkCreateDevice", inst.vk.CreateDevice(p.handle, &info, nil, &device))
+	return device, err
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/scoria/scoria/vk"
+)
+
+// Program is a recorded sequence of steps on fixed tensors. Each run sees the tensors' current contents.
+type Program struct {
+	lifetime
+	dev     *Device
+	steps   []*step
+	batches [][]*step
+	tensors []*allocation // the user's
+	owned   []*allocation // scratch arenas and constants
+
+	pipelines   map[string]*pipeline
+	descriptors vk.DescriptorPool
+	commands    *commandList
+
+	timer *timer // made by the first run under a profile, and guarded by Device.mu
+}
+
+// Record calls build to collect steps, and compiles them. It returns the first error of any step.
+func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
+	if build == nil {
+		return nil, wrap("Record", errors.New("the function is nil"))
+	}
+	// The device is not held while build runs, since build may do anything, even close it.
+	if err := d.enter(); err != nil {
+		return nil, wrap("Record", err)
+	}
+	d.calls.Done()
+	r := &Recorder{dev: d, constants: map[string]*allocation{}}
+	build(r)
+	steps, constants, err := r.steps, r.constants, r.err
+	*r = Recorder{dev: d, constants: map[string]*allocation{}, err: fmt.Errorf("recorder: %w", ErrClosed)}
+	if err != nil {
+		return nil, err
+	}
+
+	if err := d.enter(); err != nil {
+		return nil, wrap("Record", err)
+	}
+	defer d.calls.Done()
+	p := &Program{dev: d, steps: steps, pipelines: map[string]*pipeline{}}
+	if err := p.build(constants); err != nil {
+		p.free()
+		return nil, wrap("Record", err)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.programs[p] = struct{}{}
+	return p, nil
+}
+
+func (p *Program) build(constants map[string]*allocation) error {
+	seen := map[*allocation]bool{}
+	for _, s := range p.steps {
+		for _, u := range s.uses {
+			if u.memory.owner == nil && !seen[u.memory] {
+				seen[u.memory] = true
+				p.tensors = append(p.tensors, u.memory)
+			}
+		}
+		if err := p.compile(s); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	if err := p.uploadConstants(constants); err != nil {
+		return fmt.Errorf("constants: %w", err)
+	}
+	if err := p.placeScratch(); err != nil {
+		return fmt.Errorf("scratch: %w", err)
+	}
+	placeBarriers(p.steps)
+	p.batches = cutBatches(p.steps, p.dev.info.Limits.SubmissionWork)
+	return p.whileTensorsLive(func() (err error) {
+		if err := p.writeDescriptors(); err != nil {
+			return err
+		}
+		p.commands, err = p.recordCommands(nil)
+		return err
+	})
+}
+
+func (p *Program) compile(s *step) error {
+	if s.kernel == nil {
+		return nil
+	}
+	if s.pipeline = p.pipelines[s.kernel.key]; s.pipeline != nil {
+		return nil
+	}
+	compiled, err := p.dev.pipelines.acquire(s.kernel)
+	if err == nil {
+		s.pipeline, p.pipelines[s.kernel.key] = compiled, compiled
+	}
+	return err
+}
+
+// whileTensorsLive keeps any tensor from being closed while record hands its buffer to the driver.
+func (p *Program) whileTensorsLive(record func() error) error {
+	p.dev.mu.Lock()
+	defer p.dev.mu.Unlock()
+	if err := checkLive(&p.lifetime, p.tensors); err != nil {
+		return err
+	}
+	return record()
+}
+
+// Submissions returns how many queue submissions one run takes. It is 1 unless the program's work is past
+// [Limits.SubmissionWork].
+func (p *Program) Submissions() int { return len(p.batches) }
+
+// Run runs the program and waits for it. If ctx ends, Run returns at once and no further submission is made,
+// so the outputs may be incomplete; the one that is running finishes in the background.
+func (p *Program) Run(ctx context.Context) error {
+	job, execute, err := p.enqueue(ctx)
+	if err != nil {
+		return wrap("Program.Run", err)
+	}
+	if ctx.Done() == nil {
+		execute()
+	} else {
+		go execute()
+	}
+	return job.Wait(ctx)
+}
+
+// Start queues a run and returns at once. If ctx ends, the job makes no further submission and fails.
+func (p *Program) Start(ctx context.Context) (*Job, error) {
+	job, execute, err := p.enqueue(ctx)
+	if err != nil {
+		return nil, wrap("Program.Start", err)
+	}
+	go execute()
+	return job, nil
+}
+
+func (p *Program) enqueue(ctx context.Context) (job *Job, execute func(), err error) {
+	if p == nil {
+		return nil, nil, errors.New("the program is nil")
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	if err := p.dev.enter(); err != nil {
+		return nil, nil, err
+	}
+	defer p.dev.calls.Done()
+	list, finish := p.commands, (func(error) error)(nil)
+	if profile := profileFrom(ctx); profile != nil {
+		if list, finish, err = p.timed(profile); err != nil {
+			return nil, nil, err
+		}
+	}
+	job, err = p.dev.enqueue(list, &p.lifetime, p.tensors)
+	return job, func() { job.execute(ctx, finish) }, err
+}
+
+// Close waits for the program's jobs and frees its scratch. It does nothing to a nil or closed program.
+func (p *Program) Close() {
+	if p == nil || p.dev == nil {
+		return
+	}
+	p.dev.release(&p.lifetime, func() {
+		p.free()
+		p.dev.mu.Lock()
+		defer p.dev.mu.Unlock()
+		delete(p.dev.programs, p)
+	})
+}
+
+func (p *Program) free() {
+	d := p.dev
+	p.timer.destroy()
+	p.commands.destroy()
+	d.vk.DestroyDescriptorPool(d.handle, p.descriptors, nil)
+	for _, compiled := range p.pipelines {
+		d.pipelines.release(compiled)
+	}
+	for _, a := range p.owned {
+		if a.lastJob != nil {
+			<-a.lastJob.done // its upload, in a program that never ran
+		}
+		d.memory.free(a)
+	}
+}

@@ -1,0 +1,38 @@
+package engine
+
+import "slices"
+
+// maxUnordered bounds the uses that one step is compared with, which keeps recording linear.
+const maxUnordered = 256
+
+// placeBarriers marks each step that touches bytes which a step since the last barrier wrote, or writes bytes
+// which one read. It compares places in blocks, so it also sees scratch tensors that share memory.
+func placeBarriers(steps []*step) {
+	var unordered []use
+	for _, s := range steps {
+		conflicts := func(earlier use) bool { return slices.ContainsFunc(s.uses, earlier.conflicts) }
+		if len(unordered) > maxUnordered || slices.ContainsFunc(unordered, conflicts) {
+			s.afterBarrier, unordered = true, unordered[:0]
+		}
+		unordered = append(unordered, s.uses...)
+	}
+}
+
+func (u use) conflicts(other use) bool {
+	return (u.writes || other.writes) && u.memory.block.buffer == other.memory.block.buffer &&
+		u.start() < other.start()+other.size && other.start() < u.start()+u.size
+}
+
+// cutBatches divides the steps into submissions of at most budget work, or of one step that is past it.
+// There is always one.
+func cutBatches(steps []*step, budget int) (batches [][]*step) {
+	first, work := 0, 0
+	for i, s := range steps {
+		if i > first && s.work > budget-work {
+			batches = append(batches, steps[first:i])
+			first, work = i, 0
+		}
+		work += s.work
+	}
+	return append(batches, steps[first:])
+}
