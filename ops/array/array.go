@@ -1,0 +1,31 @@
+// Package array holds the steps that other ops share: fill, transpose, prefix sum, partition and sort.
+//
+// Each records into an [engine.Recorder], takes tensors past the device's binding limit, and gives the same
+// bits on every device. None needs an optional feature, or assumes that groups run at the same time.
+package array
+
+import (
+	"math"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
+
+// maxLen keeps every place, and twice a count, within a uint32.
+const maxLen = math.MaxInt32 - 1
+
+// groupThreads is the group size of every kernel in which a group shares a tile.
+const groupThreads = 128
+
+// vectorLen checks that an argument has one dimension, and returns its length.
+func vectorLen(c op.Call, name string, t engine.AnyTensor) int {
+	n := c.Shape(name, t, op.Any)[0]
+	if n > maxLen {
+		c.Failf("%s has %d elements, at most %d", name, n, maxLen)
+	}
+	return n
+}
+
+func onHardware(r *engine.Recorder) bool { return r.Device().Info().Variant == engine.Hardware }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,37 @@
+package array_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/ops/array"
+)
+
+func BenchmarkOps(b *testing.B) {
+	const side, n = 2048, 2048 * 2048
+	dev, err := engine.Open(engine.Options{Device: gputest.Drivers[0], NoCache: true})
+	gputest.Check(b, err)
+	defer dev.Close()
+	src, err := engine.Upload(b.Context(), dev, randomWords(n, math.MaxUint32))
+	gputest.Check(b, err)
+	run := func(name string, build func(r *engine.Recorder)) {
+		b.Run(name, func(b *testing.B) {
+			program := gputest.Run(b, dev, build)
+			for b.Loop() {
+				gputest.Check(b, program.Run(b.Context()))
+			}
+		})
+	}
+	run("fill", func(r *engine.Recorder) { array.Fill(r, engine.Scratch[uint32](r, n), 1) })
+	run("transpose", func(r *engine.Recorder) { array.Transpose(r, nil, src.Reshape(side, side)) })
+	run("scan", func(r *engine.Recorder) { array.Scan(r, nil, src) })
+	run("partition", func(r *engine.Recorder) { array.Partition(r, nil, nil, src, src, array.PartitionOptions{}) })
+	for _, keyBits := range []int{8, 10, 16, 20, 32} {
+		run(fmt.Sprint("sort-", keyBits), func(r *engine.Recorder) {
+			array.Sort(r, nil, nil, src, src, array.SortOptions{KeyBits: keyBits})
+		})
+	}
+}
