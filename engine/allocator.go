@@ -22,11 +22,20 @@ type allocation struct {
 	offset int
 	size   int // the bytes asked for
 
-	owner    *Recorder // set for scratch and constants
-	constant bool
+	role  role
+	owner *Recorder // nil for a user's tensor
 
 	host sync.RWMutex // held while the host copies to or from it
 }
+
+type role int
+
+const (
+	roleTensor role = iota
+	roleScratch
+	roleConstant
+	roleCheck
+)
 
 // region is a range of bytes in an allocation.
 type region struct {

@@ -20,7 +20,6 @@ type commandList struct {
 	pool    vk.CommandPool
 	buffers []vk.CommandBuffer
 	fences  [2]vk.Fence // used in turn, so that the next buffer is queued while one runs
-	lastJob *Job        // guarded by Device.mu
 }
 
 func (d *Device) newCommandList(buffers int) (*commandList, error) {
@@ -107,9 +106,9 @@ func (d *Device) startOnce(uses []*allocation, emit func(vk.CommandBuffer)) (*Jo
 		list.destroy()
 		return nil, err
 	}
-	go job.execute(context.Background(), func(error) error {
+	go job.execute(context.Background(), func(outcome error) error {
 		d.keepSpare(list)
-		return nil
+		return outcome
 	})
 	return job, nil
 }

@@ -189,7 +189,7 @@ func (r *Recorder) realign(name string, uses []use) (copyBack func()) {
 			at := slices.IndexFunc(moved, func(m use) bool { return m.region == u.region })
 			if at < 0 {
 				at = len(moved)
-				spare := &allocation{dev: r.dev, size: max(u.size, 1), owner: r}
+				spare := &allocation{dev: r.dev, size: max(u.size, 1), owner: r, role: roleScratch}
 				moved, copies = append(moved, u), append(copies, use{region: spare.whole()})
 				r.copy(name+" (unaligned view)", copies[at].part(0, u.size), u.region)
 			}

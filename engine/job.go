@@ -16,8 +16,8 @@ type Job struct {
 	done      chan struct{}
 	err       error
 
-	// The device's previous job, and the previous one on the same command list. Dropped when done.
-	previous, previousOfList *Job
+	// The device's previous job, and the same program's previous one. Dropped when done.
+	previous, previousRun *Job
 }
 
 // Done returns a channel that is closed once the device has finished with the job.
@@ -64,11 +64,11 @@ func (d *Device) enqueue(list *commandList, program *lifetime, uses []*allocatio
 	}
 	job := &Job{
 		list: list, submitted: make(chan struct{}), done: make(chan struct{}),
-		previous: d.lastJob, previousOfList: list.lastJob,
+		previous: d.lastJob,
 	}
-	d.lastJob, list.lastJob = job, job
+	d.lastJob = job
 	if program != nil {
-		program.lastJob = job
+		job.previousRun, program.lastJob = program.lastJob, job
 	}
 	for _, a := range uses {
 		a.lastJob = job
@@ -90,14 +90,14 @@ func checkLive(program *lifetime, uses []*allocation) error {
 	return nil
 }
 
-// execute runs the job to its end. Then it calls finish, if any, with the outcome so far.
+// execute runs the job to its end. Then finish turns the outcome so far into the job's.
 func (j *Job) execute(ctx context.Context, finish func(error) error) {
 	defer j.list.dev.calls.Done()
 	if j.previous != nil {
 		<-j.previous.submitted
 	}
-	if j.previousOfList != nil {
-		<-j.previousOfList.done // a command buffer cannot be pending twice
+	if j.previousRun != nil {
+		<-j.previousRun.done // a command buffer cannot be pending twice
 	}
 	waited, submitted, err := j.submitAll(ctx)
 	close(j.submitted)
@@ -107,10 +107,7 @@ func (j *Job) execute(ctx context.Context, finish func(error) error) {
 	if j.previous != nil {
 		<-j.previous.done
 	}
-	if finish != nil {
-		err = cmp.Or(err, finish(err))
-	}
-	j.err, j.previous, j.previousOfList = wrap("Job", err), nil, nil
+	j.err, j.previous, j.previousRun = finish(err), nil, nil
 	close(j.done)
 }
 

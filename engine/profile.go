@@ -87,7 +87,7 @@ type timer struct {
 }
 
 // timed returns the commands for a profiled run, and a function that adds the finished run to the profile.
-func (p *Program) timed(profile *Profile) (*commandList, func(error) error, error) {
+func (p *Program) timed(profile *Profile) (*commandList, func() error, error) {
 	d := p.dev
 	stamps := make([]uint64, len(p.steps)+len(p.batches))
 	validBits := d.physical.families[d.physical.family].TimestampValidBits
@@ -104,17 +104,18 @@ func (p *Program) timed(profile *Profile) (*commandList, func(error) error, erro
 		}
 		list = p.timer.commands
 	}
-	return list, func(outcome error) error {
-		if outcome == nil && validBits > 0 {
-			outcome = check("vkGetQueryPoolResults", d.vk.GetQueryPoolResults(d.handle, p.timer.queries, 0, uint32(len(stamps)),
-				uintptr(8*len(stamps)), unsafe.Pointer(&stamps[0]), 8, vk.QueryResult64Bit|vk.QueryResultWaitBit))
+	return list, func() error {
+		if validBits > 0 {
+			result := d.vk.GetQueryPoolResults(d.handle, p.timer.queries, 0, uint32(len(stamps)),
+				uintptr(8*len(stamps)), unsafe.Pointer(&stamps[0]), 8, vk.QueryResult64Bit|vk.QueryResultWaitBit)
+			if err := check("vkGetQueryPoolResults", result); err != nil {
+				return d.lose(err)
+			}
 		}
-		if outcome == nil {
-			profile.add(p.batches, stamps, func(from, to uint64) time.Duration {
-				return ticksBetween(from, to, validBits, d.physical.properties.Limits.TimestampPeriod)
-			})
-		}
-		return outcome
+		profile.add(p.batches, stamps, func(from, to uint64) time.Duration {
+			return ticksBetween(from, to, validBits, d.physical.properties.Limits.TimestampPeriod)
+		})
+		return nil
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,9 @@ type Program struct {
 	dev     *Device
 	steps   []*step
 	batches [][]*step
+	checks  []runCheck
 	tensors []*allocation // the user's
-	owned   []*allocation // scratch arenas and constants
+	owned   []*allocation // scratch arenas, constants and checks
 
 	pipelines   map[string]*pipeline
 	descriptors vk.DescriptorPool
@@ -36,7 +38,8 @@ func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
 	d.calls.Done()
 	r := &Recorder{dev: d, constants: map[string]*allocation{}}
 	build(r)
-	steps, constants, err := r.steps, r.constants, r.err
+	p := &Program{dev: d, steps: r.steps, checks: r.checks, pipelines: map[string]*pipeline{}}
+	constants, err := r.constants, r.err
 	*r = Recorder{dev: d, constants: map[string]*allocation{}, err: fmt.Errorf("recorder: %w", ErrClosed)}
 	if err != nil {
 		return nil, err
@@ -46,7 +49,6 @@ func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
 		return nil, wrap("Record", err)
 	}
 	defer d.calls.Done()
-	p := &Program{dev: d, steps: steps, pipelines: map[string]*pipeline{}}
 	if err := p.build(constants); err != nil {
 		p.free()
 		return nil, wrap("Record", err)
@@ -75,6 +77,9 @@ func (p *Program) build(constants map[string]*allocation) error {
 	}
 	if err := p.placeScratch(); err != nil {
 		return fmt.Errorf("scratch: %w", err)
+	}
+	if err := p.placeChecks(); err != nil {
+		return err
 	}
 	placeBarriers(p.steps)
 	p.batches = cutBatches(p.steps, p.dev.info.Limits.SubmissionWork)
@@ -151,14 +156,21 @@ func (p *Program) enqueue(ctx context.Context) (job *Job, execute func(), err er
 		return nil, nil, err
 	}
 	defer p.dev.calls.Done()
-	list, finish := p.commands, (func(error) error)(nil)
+	list, addTimes := p.commands, func() error { return nil }
 	if profile := profileFrom(ctx); profile != nil {
-		if list, finish, err = p.timed(profile); err != nil {
+		if list, addTimes, err = p.timed(profile); err != nil {
 			return nil, nil, err
 		}
 	}
 	job, err = p.dev.enqueue(list, &p.lifetime, p.tensors)
-	return job, func() { job.execute(ctx, finish) }, err
+	return job, func() {
+		job.execute(ctx, func(outcome error) error {
+			if outcome != nil {
+				return wrap("Job", outcome)
+			}
+			return cmp.Or(addTimes(), p.verdict())
+		})
+	}, err
 }
 
 // Close waits for the program's jobs and frees its scratch. It does nothing to a nil or closed program.

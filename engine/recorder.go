@@ -19,6 +19,7 @@ type Recorder struct {
 	err       error
 	steps     []*step
 	constants map[string]*allocation // by content
+	checks    []runCheck
 }
 
 // step is a dispatch, a copy (uses are destination and source) or a zero fill (one use).
@@ -74,7 +75,7 @@ func (r *Recorder) regionOf(t AnyTensor, writes bool) (region, error) {
 		return region{}, errors.New("the tensor is on another device")
 	case contents.memory.owner != nil && contents.memory.owner != r:
 		return region{}, errors.New("the tensor is the scratch or constant of another program")
-	case contents.memory.constant && writes:
+	case contents.memory.role == roleConstant && writes:
 		return region{}, errors.New("the tensor is a constant, and would be written")
 	default:
 		return contents, nil

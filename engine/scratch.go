@@ -15,7 +15,7 @@ func Scratch[T Element](r *Recorder, shape ...int) *Tensor[T] {
 	if t.err != nil {
 		r.Fail(wrap("Scratch", t.err))
 	} else {
-		t.region.memory.owner = r
+		t.region.memory.owner, t.region.memory.role = r, roleScratch
 	}
 	return t
 }
@@ -33,7 +33,7 @@ func Constant[T Element](r *Recorder, data []T, shape ...int) *Tensor[T] {
 	} else if same := r.constants[string(bytesOf(data))]; same != nil {
 		t.region.memory = same
 	} else {
-		t.region.memory.owner, t.region.memory.constant = r, true
+		t.region.memory.owner, t.region.memory.role = r, roleConstant
 		r.constants[string(bytesOf(data))] = t.region.memory
 	}
 	return t
@@ -88,7 +88,7 @@ func packScratch(steps []*step, maxArenaBytes int) (arenas []*arena) {
 	lastUse := map[*allocation]int{}
 	for i, s := range steps {
 		for _, u := range s.uses {
-			if u.memory.owner != nil && !u.memory.constant {
+			if u.memory.role == roleScratch {
 				lastUse[u.memory] = i
 			}
 		}
