@@ -1,0 +1,160 @@
+package tomo
+
+import (
+	"slices"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
+
+// BackprojectOptions are the options of [Backproject].
+type BackprojectOptions struct {
+	// Circle zeroes the pixels that are more than Bins/2 from the axis, which also saves their work.
+	Circle bool
+	// AxisShift, if set, is one number that is added to the geometry's axis each time the program runs,
+	// so that the axis can move without recording again. The axis keeps its pixel in the slice.
+	// A shift that is not finite gives zeros.
+	AxisShift *engine.Tensor[float32]
+}
+
+// anglesPerPass bounds the float32 sums, whose error grows with their length, and a thread's loop count.
+const anglesPerPass = 1024
+
+// Backproject sums, for each pixel, the rows' values at the pixel's detector coordinate t. Values between bins
+// are interpolated linearly, the last bin reaches to t = Bins, and an angle with t outside [0, Bins) adds nothing.
+// The sum is not scaled: [Filter] does that.
+//
+// rows is (angles, bins) and dst (height, width), or both have a leading dimension of slices.
+// A nil dst gives scratch. It returns dst.
+func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geometry, opts BackprojectOptions) *engine.Tensor[float32] {
+	c := op.Begin(r, "tomo.Backproject")
+	c.Fail(g.Check())
+	leading, angles, bins := sinogramShape(c, "rows", rows)
+	if angles != len(g.Angles) || bins != g.Bins {
+		c.Failf("rows has %d angles and %d bins, but the geometry has %d and %d", angles, bins, len(g.Angles), g.Bins)
+	}
+	if shift := opts.AxisShift; shift != nil && c.Usable("AxisShift", shift) && shift.Len() != 1 {
+		c.Failf("AxisShift has %d elements, want 1", shift.Len())
+	}
+	height, width := g.SliceShape()
+	dst = op.Output(c, "dst", dst, append(leading, height, width)...)
+	c.Apart("dst", dst, rows, opts.AxisShift)
+	if c.Failed() {
+		return dst
+	}
+
+	b := newBackprojection(r, g, opts)
+	stack, sinograms := dst.Reshape(-1, height, width), rows.Reshape(-1, angles, bins)
+	for from, to := range r.Split(stack.Shape()[0], floatBytes*height*width, floatBytes*angles*bins) {
+		if to-from > 1 {
+			b.whole(stack.Slice(from, to), sinograms.Slice(from, to))
+		} else {
+			b.inPieces(stack.Index(from), sinograms.Index(from))
+		}
+	}
+	return dst
+}
+
+// backprojectParams is the push-constant block of shaders/tomo/backproject.glsl.
+type backprojectParams struct {
+	FirstSlice             int
+	Size, Corner           [2]int
+	CircleCentre           [2]float32
+	CircleRadius           float32
+	Bins, Angles           int
+	FirstAngle, AngleCount int
+	Accumulate             bool
+}
+
+type backprojection struct {
+	r      *engine.Recorder
+	rays   *engine.Tensor[float32] // (angles, floatsPerRay)
+	params backprojectParams       // for a whole slice
+}
+
+func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) backprojection {
+	height, width := g.SliceShape()
+	x, y := g.referencePixel()
+	axisX, axisY := g.axisPixel()
+	b := backprojection{r, engine.Constant(r, g.rays(), len(g.Angles), floatsPerRay), backprojectParams{
+		Size: [2]int{width, height}, Corner: [2]int{-x, -y}, Bins: g.Bins, Angles: len(g.Angles),
+		CircleCentre: [2]float32{float32(axisX), float32(axisY)}, CircleRadius: 1e9,
+	}}
+	if opts.Circle {
+		b.params.CircleRadius = float32(g.Bins) / 2
+	}
+	if opts.AxisShift != nil {
+		shifted := engine.Scratch[float32](r, len(g.Angles), floatsPerRay)
+		for from, to := range r.Split(len(g.Angles), floatBytes*floatsPerRay) {
+			r.Dispatch(op.Kernel("tomo/shift_rays", 0), engine.Grid{to - from}, to-from,
+				shifted.Slice(from, to), b.rays.Slice(from, to), opts.AxisShift)
+		}
+		b.rays = shifted
+	}
+	return b
+}
+
+// whole records slices that fit their bindings.
+func (b backprojection) whole(dst, rows *engine.Tensor[float32]) {
+	b.passes(dst, rows, b.rays, b.params, dst.Shape()[0])
+}
+
+// inPieces records one slice, cut into bands of rows and runs of angles if it is too large to bind.
+func (b backprojection) inPieces(dst, rows *engine.Tensor[float32]) {
+	width, height := b.params.Size[0], b.params.Size[1]
+	for top, bottom := range b.r.Split(height, floatBytes*width) {
+		for from, to := range b.r.Split(b.params.Angles, floatBytes*b.params.Bins) {
+			p := b.params
+			p.Size[1], p.Angles, p.Accumulate = bottom-top, to-from, from > 0
+			p.Corner[1] += top
+			p.CircleCentre[1] -= float32(top)
+			b.passes(dst.Slice(top, bottom), rows.Slice(from, to), b.rays.Slice(from, to), p, 1)
+		}
+	}
+}
+
+func (b backprojection) passes(dst, rows, rays *engine.Tensor[float32], p backprojectParams, count int) {
+	info := b.r.Device().Info()
+	step := max(1, min(anglesPerPass, info.Limits.BindingBytes/(floatBytes*floatsPerRay)))
+	for p.FirstAngle = 0; p.FirstAngle < p.Angles; p.FirstAngle += step {
+		p.AngleCount = min(step, p.Angles-p.FirstAngle)
+		for p.FirstSlice = 0; p.FirstSlice < count; {
+			k := chooseKernel(info, count-p.FirstSlice)
+			stacks := (count - p.FirstSlice) / k.depth
+			tilesAcross, tilesDown := (p.Size[0]+k.tile-1)/k.tile, (p.Size[1]+k.tile-1)/k.tile
+			work := updateWork * p.AngleCount * k.depth * k.tile * k.tile / (k.group[0] * k.group[1])
+			b.r.Dispatch(op.Kernel(k.name, work, k.constant),
+				engine.Grid{tilesAcross * k.group[0], tilesDown * k.group[1], stacks}, p,
+				dst, rows, rays.Slice(p.FirstAngle, p.FirstAngle+p.AngleCount))
+			p.FirstSlice += stacks * k.depth
+		}
+		p.Accumulate = true
+	}
+}
+
+// updateWork is the operations that one pixel takes for one angle.
+const updateWork = 8
+
+// tileKernel is a backprojection shader, whose group makes a square tile in depth slices.
+type tileKernel struct {
+	name        string
+	constant    int
+	group       [2]int
+	tile, depth int
+}
+
+func chooseKernel(info engine.Info, slicesLeft int) tileKernel {
+	// Only on a software driver is a small group sure to be one full subgroup.
+	if lanes := info.SubgroupSize; info.Variant == engine.Software && info.Kind == engine.CPU &&
+		info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) && slices.Contains([]int{4, 8, 16}, lanes) {
+		return tileKernel{"tomo/backproject_lanes", lanes, [2]int{lanes, 1}, 2 * lanes, 1}
+	}
+	groupHeight := 16
+	if info.Limits.GroupInvocations < 256 {
+		groupHeight = 8
+	}
+	if slicesLeft >= 4 {
+		return tileKernel{"tomo/backproject_shared4", groupHeight, [2]int{16, groupHeight}, 32, 4}
+	}
+	return tileKernel{"tomo/backproject_shared1", groupHeight, [2]int{16, groupHeight}, 32, 1}
+}
