@@ -23,6 +23,23 @@ type List struct {
 	Values []float64
 	// Unit is the unit that the file states, or Auto.
 	Unit Unit
+	// otherUnit is a stated unit that is neither degrees nor radians.
+	otherUnit string
+}
+
+// NewList makes a list of values that must be finite, and of the text that
+// their file gives as their unit, which may be empty.
+func NewList(values []float64, unit string) (List, error) {
+	for i, v := range values {
+		if !finite(v) {
+			return List{}, fmt.Errorf("the angle at index %d is %v; angles must be finite", i, v)
+		}
+	}
+	list := List{Values: values, Unit: unitNamedIn(unit)}
+	if list.Unit == Auto {
+		list.otherUnit = strings.TrimSpace(unit)
+	}
+	return list, nil
 }
 
 // Read reads finite angles from an array file or from UTF-8 text, which may
@@ -39,11 +56,11 @@ func Read(path string) (List, error) {
 		return List{}, err
 	}
 	defer a.Close()
-	return FromArray(a)
+	return fromArray(a)
 }
 
-// FromArray reads finite angles from an array with at most one axis longer than 1.
-func FromArray(a *arrayfile.Array) (List, error) {
+// fromArray reads finite angles from an array with at most one axis longer than 1.
+func fromArray(a *arrayfile.Array) (List, error) {
 	for _, size := range a.Shape() {
 		if size == 0 || size != 1 && size != a.Len() {
 			return List{}, fmt.Errorf("%s: shape %s is not a list of angles", a.Name(), arrayfile.FormatShape(a.Shape()))
@@ -56,12 +73,11 @@ func FromArray(a *arrayfile.Array) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
-	for i, v := range values {
-		if !finite(v) {
-			return List{}, fmt.Errorf("%s: the angle at index %d is %v; angles must be finite", a.Name(), i, v)
-		}
+	list, err := NewList(values, a.Unit())
+	if err != nil {
+		return List{}, fmt.Errorf("%s: %w", a.Name(), err)
 	}
-	return List{values, UnitNamedIn(a.Unit())}, nil
+	return list, nil
 }
 
 func readText(path string) (List, error) {

@@ -59,13 +59,23 @@ func TestResolve(t *testing.T) {
 		if c.taken == Degrees {
 			want *= math.Pi / 180
 		}
-		r, err := List{[]float64{0, c.last}, c.stated}.Resolve(c.asked)
+		r, err := List{Values: []float64{0, c.last}, Unit: c.stated}.Resolve(c.asked)
 		if err != nil || r.Unit != c.taken || !strings.Contains(r.Reason, c.reason) || math.Abs(r.Radians[1]-want) > 1e-12 {
 			t.Errorf("%+v: got %+v, %v", c, r, err)
 		}
 	}
 	if _, err := (List{Values: []float64{0, 4 * math.Pi}}).Resolve(Auto); err == nil || !strings.Contains(err.Error(), "--angle-unit") {
 		t.Errorf("two turns in radians: got %v, want a request for the unit", err)
+	}
+}
+
+func TestUnknownUnitIsNotGuessed(t *testing.T) {
+	list, err := NewList([]float64{0, 3141}, "mrad")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := list.Resolve(Auto); err == nil || !strings.Contains(err.Error(), `"mrad"`) {
+		t.Errorf("got %v, want the unit named", err)
 	}
 }
 

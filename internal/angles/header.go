@@ -8,6 +8,8 @@ import (
 
 var (
 	angleNamePattern = regexp.MustCompile(`(?i)angle|theta|θ|omega|rotation|°|(^|\PL)(phi|rot|tilt|deg|degrees?|rad|radians?)(\PL|$)`)
+	// A word and a fraction, as in "about 0.5", is a bad value more likely than a title.
+	remarkPattern    = regexp.MustCompile(`^"?[\pL.]+ ?[-+]?\d+[.,]\d+"?$`)
 	indexNamePattern = regexp.MustCompile(`(?i)^\W*(i|n|k|row|frame|image|step|proj|projection|view)\W*$|(^|\PL)(id|idx|index|no|nr|num|number)(\PL|$)`)
 )
 
@@ -37,9 +39,12 @@ func (h header) describes(cells []string) bool {
 		(len(cells) == len(h.names) || len(trimEmpty(cells)) == len(trimEmpty(h.names)))
 }
 
-// introduces reports whether a line that starts with text, such as a file name,
-// is the first row of the header's table.
+// introduces reports whether a line that starts with a word, such as a file
+// name, is the first row under the header.
 func (h header) introduces(text string) bool {
+	if len(h.names) == 1 && namesAngle(h.names[0]) && remarkPattern.MatchString(text) {
+		return true
+	}
 	for _, decimalCommas := range []bool{false, true} {
 		cells := split(text, decimalCommas)
 		if h.describes(cells) && isNumber(cells[h.angle]) && (h.separated || strings.ContainsAny(cells[0], "._")) {

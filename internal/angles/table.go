@@ -2,8 +2,14 @@ package angles
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+)
+
+var (
+	accountingPattern = regexp.MustCompile(`\(\d+([.,]\d+)?\)`)
+	summaryPattern    = regexp.MustCompile(`(?i)^\W*(total|sum|mean|average)\b`)
 )
 
 // A row is a line divided into cells.
@@ -22,6 +28,9 @@ func (d *document) angleCells() (cells []cell, label string, err error) {
 	var rows []row
 	depth := 0
 	for _, l := range d.rows {
+		if value := accountingPattern.FindString(l.text); value != "" {
+			return nil, "", l.errorf("%q may be a negative number as spreadsheets show it; write it without brackets", value)
+		}
 		depth += bracketDepth(l.text)
 		if cells := split(l.text, decimalCommas); len(trimEmpty(cells)) > 0 {
 			rows = append(rows, row{l, cells})
@@ -67,6 +76,9 @@ func (d *document) firstCells() []cell {
 
 func namedColumn(rows []row, h header) ([]cell, error) {
 	for _, r := range rows {
+		if summaryPattern.MatchString(r.text) {
+			return nil, r.errorf("%.40q is a summary, not an angle; remove the line or start it with #", r.text)
+		}
 		if !h.describes(r.cells) {
 			return nil, r.errorf("%.40q does not have the %d columns of the header %.60q; "+
 				"correct it, or start the line with # if it is a comment", r.text, len(h.names), h.text)

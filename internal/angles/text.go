@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A line is one line of an angle file, less its comment.
@@ -78,7 +79,7 @@ func parseText(text string) (List, error) {
 		list.Unit = max(list.Unit, unit)
 	}
 	if list.Unit == Auto {
-		list.Unit = UnitNamedIn(label)
+		list.Unit = unitNamedIn(label)
 	}
 	if list.Unit == Auto {
 		list.Unit = doc.statedUnit()
@@ -105,7 +106,7 @@ func divide(text string) document {
 		if isBlank(content) {
 			continue
 		}
-		if len(doc.rows) > 0 || numericPattern.MatchString(content) || doc.header.introduces(content) {
+		if len(doc.rows) > 0 || looksNumeric(content) || doc.header.introduces(content) {
 			doc.rows = append(doc.rows, line{number, content})
 			continue
 		}
@@ -125,6 +126,11 @@ func divide(text string) document {
 	return doc
 }
 
+func looksNumeric(text string) bool {
+	return numericPattern.MatchString(text) ||
+		strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
+}
+
 func cutComment(text string) (content, comment string) {
 	if at := commentPattern.FindStringIndex(text); at != nil && !failedCellPattern.MatchString(text) {
 		text, comment = text[:at[0]], text[at[1]:]
@@ -132,10 +138,11 @@ func cutComment(text string) (content, comment string) {
 	return strings.TrimRight(text, " \n\f\x1a"), comment
 }
 
-// isBlank reports whether a line is an empty row, or a rule under a header.
+// isBlank reports whether a line is an empty row, a rule under a header or a
+// Markdown fence.
 func isBlank(text string) bool {
 	rest := strings.Trim(text, ` "'`+separators)
-	return rest == "" || len(rest) > 2 && strings.Trim(rest, "-=+: "+separators) == ""
+	return rest == "" || strings.HasPrefix(rest, "```") || len(rest) > 2 && strings.Trim(rest, "-=+: "+separators) == ""
 }
 
 // cutLabel separates a name from the list after it. list is empty for a title.
@@ -157,7 +164,7 @@ func isList(text string) bool {
 // statedUnit returns the unit that the preamble gives for the list. A unit
 // after a number, as in "tilted by 2 deg", belongs to that number.
 func (d *document) statedUnit() Unit {
-	return UnitNamedIn(quantityPattern.ReplaceAllString(strings.Join(d.preamble, "\n"), ""))
+	return unitNamedIn(quantityPattern.ReplaceAllString(strings.Join(d.preamble, "\n"), ""))
 }
 
 var quantityPattern = regexp.MustCompile(`(?i)\d *(?:°|deg|rad)\pL*`)

@@ -45,9 +45,9 @@ func ParseUnit(s string) (Unit, error) {
 	return u, nil
 }
 
-// UnitNamedIn returns the unit that a label such as "theta_deg" or "Angle (°)"
+// unitNamedIn returns the unit that a label such as "theta_deg" or "Angle (°)"
 // names, or Auto if it names neither or both.
-func UnitNamedIn(label string) Unit {
+func unitNamedIn(label string) Unit {
 	named := Auto
 	for _, word := range words(label) {
 		if u := unitWords[word]; u != Auto {
@@ -87,6 +87,8 @@ func (l List) Resolve(want Unit) (Resolved, error) {
 		r.Reason += ", although the file says " + l.Unit.String()
 	case want == Auto && l.Unit != Auto:
 		r.Unit, r.Reason = l.Unit, "the file says so"
+	case want == Auto && l.otherUnit != "":
+		return Resolved{}, fmt.Errorf("the file gives the angles' unit as %.40q; if they are degrees or radians, pass --angle-unit deg or --angle-unit rad", l.otherUnit)
 	case want == Auto:
 		var err error
 		if r.Unit, r.Reason, err = inferUnit(l.Values); err != nil {
