@@ -65,6 +65,19 @@ func (a *Array) Chunk() []int { return a.flip(a.layout.Chunk) }
 // Unit returns the physical unit that the file states, or "".
 func (a *Array) Unit() string { return a.layout.Unit }
 
+// Axes returns the names that the file gives the axes, as in "theta:y:x", or "".
+func (a *Array) Axes() string { return a.layout.Axes }
+
+// Warnings tell of signs that the data is incomplete, such as a gap in a
+// folder's numbering. Commands should show them.
+func (a *Array) Warnings() []string {
+	var warnings []string
+	for _, warning := range a.layout.Warnings {
+		warnings = append(warnings, a.name+": "+warning)
+	}
+	return warnings
+}
+
 // Close releases the file.
 func (a *Array) Close() error { return a.named(a.source.Close()) }
 

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/scoria/scoria/internal/arrayfile/internal/element"
+	"github.com/scoria/scoria/internal/arrayfile/internal/hdf5"
 	"github.com/scoria/scoria/internal/arrayfile/internal/npy"
 	"github.com/scoria/scoria/internal/arrayfile/internal/storage"
 	"github.com/scoria/scoria/internal/arrayfile/internal/tiff"
 	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/libhdf5"
 )
 
 // Metadata records how an output was made. Values are strings, bools, finite
@@ -31,13 +33,21 @@ type CreateOptions struct {
 type format func(f *atomicfile.File, t Type, shape []int, metadata Metadata) (tail func(io.Writer) error, err error)
 
 func formatOf(path string) (format, error) {
+	if file, _, ok := strings.Cut(path, "::"); ok && filepath.Ext(file) != "" {
+		return nil, fmt.Errorf("cannot write %s: an output is a whole new file, so leave out the part from :: on", path)
+	}
 	switch extension := filepath.Ext(path); strings.ToLower(extension) {
 	case ".npy":
 		return beginNPY, nil
 	case ".tif", ".tiff":
 		return beginTIFF, nil
+	case ".h5", ".hdf5", ".hdf", ".nx", ".nxs":
+		if err := libhdf5.Do(func(*libhdf5.Scope) {}); err != nil {
+			return nil, fmt.Errorf("cannot write %s: %w", path, err)
+		}
+		return beginHDF5, nil
 	default:
-		return nil, fmt.Errorf("cannot write %s: unknown extension %q; use .npy or .tif", path, extension)
+		return nil, fmt.Errorf("cannot write %s: unknown extension %q; use .npy, .tif or .h5", path, extension)
 	}
 }
 
@@ -53,6 +63,15 @@ func beginTIFF(f *atomicfile.File, t Type, shape []int, metadata Metadata) (func
 	}
 	_, err = f.Write(envelope.Head())
 	return envelope.WriteTail, err
+}
+
+func beginHDF5(f *atomicfile.File, t Type, shape []int, metadata Metadata) (func(io.Writer) error, error) {
+	offset, err := hdf5.LayOut(f.TempPath(), t, shape, metadata)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", f.Name(), err)
+	}
+	_, err = f.Seek(offset, io.SeekStart)
+	return nil, err
 }
 
 // CheckOutput reports whether an array can be written to path, so that a

@@ -14,7 +14,7 @@ import (
 
 // Header returns the bytes that go before a C-order little-endian array.
 func Header(t element.Type, shape []int) []byte {
-	const prefix, alignment = len(Magic) + 4, 64
+	const prefix, alignment = len(magic) + 4, 64
 	order := '<'
 	if t.Size() == 1 {
 		order = '|'
@@ -22,7 +22,7 @@ func Header(t element.Type, shape []int) []byte {
 	text := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
 		order, t.Kind(), t.Size(), storage.Tuple(shape))
 	text += strings.Repeat(" ", alignment-1-(prefix+len(text))%alignment) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text))), text...)
+	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text))), text...)
 }
 
 type header struct {

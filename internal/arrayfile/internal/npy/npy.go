@@ -11,8 +11,14 @@ import (
 	"github.com/scoria/scoria/internal/arrayfile/internal/storage"
 )
 
-// Magic starts every NPY file.
-const Magic = "\x93NUMPY"
+const magic = "\x93NUMPY"
+
+// HasMagic reports whether a file that starts with start is an NPY file, or
+// the beginning of one.
+func HasMagic(start string) bool {
+	n := min(len(start), len(magic))
+	return start[:n] == magic[:n]
+}
 
 // maxHeader is a hundred times what NumPy reads by default.
 const maxHeader = 1 << 20
@@ -56,11 +62,11 @@ func Open(f storage.File, size int64) (storage.Source, error) {
 
 // readHeader returns the header's text and the offset of the data.
 func readHeader(f storage.File, size int64) (string, int64, error) {
-	var prefix [len(Magic) + 6]byte
+	var prefix [len(magic) + 6]byte
 	if err := storage.ReadAt(f, prefix[:], 0); err != nil {
 		return "", 0, err
 	}
-	if string(prefix[:len(Magic)]) != Magic {
+	if !HasMagic(string(prefix[:])) {
 		return "", 0, errors.New("not an NPY file")
 	}
 	var start, length int64

@@ -17,6 +17,9 @@ const (
 	MaxBytes = 1 << 50 // 1 PiB
 )
 
+// MaxDeflateExpansion is the most bytes that one byte of Deflate decodes to.
+const MaxDeflateExpansion = 1032
+
 // A Layout says what an array holds and how it is stored.
 type Layout struct {
 	Shape []int
@@ -29,6 +32,10 @@ type Layout struct {
 	Chunk []int
 	// Unit is the physical unit that the file states, if any.
 	Unit string
+	// Axes is the names that the file gives the axes, as in "theta:y:x", if any.
+	Axes string
+	// Warnings tell of signs that the data is incomplete.
+	Warnings []string
 }
 
 // A Source is an open array. It is safe for concurrent reads.
@@ -131,4 +138,23 @@ func ReadAt(r io.ReaderAt, dst []byte, offset int64) error {
 		return fmt.Errorf("the file is truncated: expected %d bytes at offset %d, found %d", len(dst), offset, n)
 	}
 	return err
+}
+
+// ReadFrames reads a box from an array stored as separate frames, each holding
+// its last frameRank axes. It calls read with each frame's share of dst, the
+// frame's number in C order, and the box within the frame.
+func ReadFrames(dst []byte, shape []int, frameRank int, box Box, read func(dst []byte, frame int, box Box) error) error {
+	outer := len(shape) - frameRank
+	strides, first := Strides(shape[:outer]), 0
+	for axis, stride := range strides {
+		first += box.Start[axis] * stride
+	}
+	share := len(dst) / Len(box.Count[:outer])
+	for frame := range Offsets(first, box.Count[:outer], strides) {
+		if err := read(dst[:share], frame, Box{box.Start[outer:], box.Count[outer:]}); err != nil {
+			return err
+		}
+		dst = dst[share:]
+	}
+	return nil
 }
