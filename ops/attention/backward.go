@@ -1,0 +1,125 @@
+package attention
+
+import (
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
+
+// Gradients are the results of [Backward], each with the shape of the input that it is named for.
+type Gradients struct {
+	Value, Locations, Weights *engine.Tensor[float32]
+}
+
+// Options are the options of [Backward].
+type Options struct {
+	// Reproducible makes the value gradient the same bytes on every run with the same device and shapes.
+	// Otherwise a GPU with float atomics adds it up in no fixed order. The other gradients always repeat.
+	Reproducible bool
+}
+
+// Backward records the gradients of [Forward], given that of its output, and returns dst with scratch in place
+// of any nil field. It overwrites all three, whatever they held. The value gradient is float32 for any storage.
+//
+// Where a sample lies exactly on a pixel's row or column, its location's gradient is that of the cell on
+// the higher side.
+//
+// It needs about 16 bytes of scratch for each sample, but takes a large problem in pieces to keep that within
+// 64 MiB. docs/attention.md has the details.
+func Backward[T Storage](r *engine.Recorder, dst Gradients, gradOutput *engine.Tensor[float32], value *engine.Tensor[T],
+	locations, weights *engine.Tensor[float32], levels []Level, opts Options,
+) Gradients {
+	call := op.Begin(r, "attention.Backward")
+	p := newProblem(call, value, locations, weights, levels)
+	call.Shape("gradOutput", gradOutput, p.batch, p.queries, p.heads*p.channels)
+	if call.Failed() {
+		return dst
+	}
+	dst.Value = op.Output(call, "dst.Value", dst.Value, value.Shape()...)
+	dst.Locations = op.Output(call, "dst.Locations", dst.Locations, locations.Shape()...)
+	dst.Weights = op.Output(call, "dst.Weights", dst.Weights, weights.Shape()...)
+	call.Apart("dst.Value", dst.Value, gradOutput, value, locations, weights, dst.Locations, dst.Weights)
+	call.Apart("dst.Locations", dst.Locations, gradOutput, value, locations, weights, dst.Weights)
+	call.Apart("dst.Weights", dst.Weights, gradOutput, value, locations, weights)
+	if call.Failed() {
+		return dst
+	}
+	r.Zero(dst.Value)
+	if p.empty() {
+		r.Zero(dst.Locations)
+		r.Zero(dst.Weights)
+		return dst
+	}
+
+	b := backward{r: r, dst: dst, gradOutput: gradOutput, locations: locations, weights: weights}
+	for piece := range p.pieces(r, p.storage.bytes(), b.scratchCost(slopeBytes*p.rowSamples())) {
+		sampleGradients(b, piece, value)
+	}
+	// A software driver sorts faster than it adds atomically.
+	if opts.Reproducible || isSoftware(r) || !r.Device().Info().Features.Has(engine.FloatAtomicAdd) {
+		b.addSorted(p)
+	} else {
+		b.addAtomically(p)
+	}
+	return dst
+}
+
+// backward is the float32 arguments of one call.
+type backward struct {
+	r                              *engine.Recorder
+	dst                            Gradients
+	gradOutput, locations, weights *engine.Tensor[float32]
+}
+
+// scratchBytes bounds one scratch tensor, however large the device's bindings are.
+const scratchBytes = 64 << 20
+
+// scratchCost scales the size of a row's scratch, so that as many as fit in a binding stay within scratchBytes.
+func (b backward) scratchCost(rowBytes int) int {
+	return rowBytes * ceilDiv(b.r.Device().Info().Limits.BindingBytes, scratchBytes)
+}
+
+const (
+	slopeBytes = 16      // of a sample in slopes.glsl
+	slopeUnits = 1 << 13 // the most in one dispatch, whose threads loop over them
+	slopeTeam  = 4       // the most whose products fit in 16 KiB of shared memory
+)
+
+// sampleGradients records the gradients of a piece's locations and weights. It goes through scratch,
+// because one kernel for the job would bind six buffers where four are guaranteed.
+func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
+	l := newLayout(p.channels, p.storage, slopeTeam)
+	if isSoftware(b.r) {
+		l.team = 1
+	}
+	count := p.rows() * p.rowSamples()
+	slopes := engine.Scratch[float32](b.r, count, slopeBytes/4)
+	passes := p.passes(l.units)
+	accumulate := len(passes) > 1 || l.units > slopeUnits
+	if accumulate {
+		b.r.Zero(slopes)
+	}
+	for from := 0; from < l.units; from += slopeUnits {
+		work := sampleWork + 5*min(l.units, slopeUnits)*unitWork
+		kernel := l.kernel("slopes", work, int(p.storage), l.run, l.team, from, from+slopeUnits)
+		for _, pass := range passes {
+			pass.params.Accumulate = accumulate
+			b.r.Dispatch(kernel, engine.Grid{p.rows() * pass.params.Samples}, pass.params,
+				cut(value, p.items, pass.window), p.rowsOf(b.gradOutput), p.rowsOf(b.locations), slopes)
+		}
+	}
+	b.r.Dispatch(op.Kernel("attention/sample_gradients", 4*unitWork), engine.Grid{count}, count,
+		p.rowsOf(b.dst.Locations), p.rowsOf(b.dst.Weights), slopes, p.rowsOf(b.weights))
+}
+
+// addAtomically adds every sample to the value gradient with the device's float atomics.
+func (b backward) addAtomically(p problem) {
+	l := layout{units: p.channels, run: 1, team: min(ceilPowerOfTwo(p.channels), warp)}
+	for piece := range p.pieces(b.r, 4, 8*p.rowSamples()) {
+		for _, pass := range piece.passes(l.units) {
+			work := pass.params.Samples * (sampleWork/l.team + 8*unitWork)
+			b.r.Dispatch(op.Kernel("attention/scatter", work, l.team), l.grid(piece.rows()), pass.params,
+				cut(b.dst.Value, piece.items, pass.window),
+				piece.rowsOf(b.locations), piece.rowsOf(b.weights), piece.rowsOf(b.gradOutput))
+		}
+	}
+}

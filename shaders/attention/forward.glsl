@@ -1,0 +1,48 @@
+// Deformable attention, forward: one pass of it, as in pass.glsl.
+//
+// value: (batch, pixels, heads, units). locations and weights: (rows, rowSamples). result: (rows, units).
+// A team of threads along x for each row. Each thread sums RUN units in registers, and y steps through the
+// channels when there are more than a team covers. On a GPU a team's loads make whole cache lines; on a
+// CPU a team of one has a long run.
+
+#include "pass.glsl"
+#include "value.glsl"
+
+layout(constant_id = 2) const uint TEAM = 1;
+
+layout(binding = 1) readonly buffer Locations { vec2 locations[]; };
+layout(binding = 2) readonly buffer Weights { float weights[]; };
+layout(binding = 3) buffer Result { Unit result[]; };
+
+uint firstUnit;
+Unit sums[RUN];
+
+void visit(uvec4 corners, vec4 factors) {
+    [[unroll]] for (int c = 0; c < 4; c++) {
+        // A factor of zero would not do: the weight or the value may be NaN.
+        if (corners[c] != ABSENT) {
+            readValue(corners[c] + firstUnit, units - firstUnit);
+            [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] += factors[c] * run[i];
+        }
+    }
+}
+
+#include "team.glsl"
+
+void main() {
+    uvec2 thread = THREAD_ID.xy;
+    uint row = thread.x / TEAM;
+    firstUnit = (thread.y * TEAM + thread.x % TEAM) * RUN;
+    [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] = Unit(0.0);
+
+    visitSamples(row, firstUnit < units);
+
+    if (row >= rows || firstUnit >= units) return;
+    uint at = row * units + firstUnit;
+    [[unroll]] for (uint i = 0; i < RUN; i++) {
+        if (inRun(i, units - firstUnit)) {
+            if (accumulate != 0) sums[i] += result[at + i];
+            result[at + i] = sums[i];
+        }
+    }
+}

@@ -1,0 +1,55 @@
+// Reads the value tensor, at binding 0, in any storage type and with no 16-bit feature.
+
+#include "unit.glsl"
+
+const uint FLOAT32 = 0, FLOAT16 = 1, BFLOAT16 = 2;
+
+layout(constant_id = 0) const uint STORAGE = FLOAT32;
+// The neighbouring units that a thread reads at once. Even for wide 16-bit values, where a load holds two.
+layout(constant_id = 1) const uint RUN = 1;
+
+// What the last readValue gave.
+Unit run[RUN];
+
+vec2 unpackPair(uint word) {
+    return STORAGE == FLOAT16 ? unpackHalf2x16(word) : uintBitsToFloat(uvec2(word << 16, word & 0xffff0000u));
+}
+
+#ifdef WIDE
+
+layout(binding = 0) readonly buffer Value { uvec4 value[]; };
+
+// Wide runs are always whole.
+bool inRun(uint i, uint count) { return true; }
+
+// Reads the units from first on into run. Only those that are inRun(i, count) exist.
+void readValue(uint first, uint count) {
+    if (STORAGE == FLOAT32) {
+        [[unroll]] for (uint i = 0; i < RUN; i++) run[i] = uintBitsToFloat(value[first + i]);
+    } else {
+        [[unroll]] for (uint i = 0; i < RUN / 2; i++) {
+            uvec4 words = value[first / 2 + i];
+            run[2 * i] = vec4(unpackPair(words.x), unpackPair(words.y));
+            run[2 * i + 1] = vec4(unpackPair(words.z), unpackPair(words.w));
+        }
+    }
+}
+
+#else
+
+layout(binding = 0) readonly buffer Value { uint value[]; };
+
+bool inRun(uint i, uint count) { return i < count; }
+
+void readValue(uint first, uint count) {
+    [[unroll]] for (uint i = 0; i < RUN; i++) {
+        uint at = first + min(i, count - 1);
+        if (STORAGE == FLOAT32) {
+            run[i] = uintBitsToFloat(value[at]);
+        } else {
+            run[i] = unpackPair(value[at / 2] >> (at % 2 * 16)).x;
+        }
+    }
+}
+
+#endif
