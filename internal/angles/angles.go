@@ -15,7 +15,7 @@ import (
 
 const (
 	maxCount     = 1 << 24
-	maxTextBytes = 64 << 20
+	maxTextBytes = 16 << 20
 )
 
 // A List is angles as a file gives them.

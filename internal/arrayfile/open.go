@@ -47,7 +47,7 @@ func openSource(path string) (storage.Source, error) {
 	case err != nil && strings.Contains(path, "::"):
 		file, _, _ := strings.Cut(path, "::")
 		if _, err := os.Stat(file); err == nil {
-			return nil, errors.New("only an HDF5 file takes a path after ::")
+			return nil, errors.New("it is not an HDF5 file, so it takes no ::/path")
 		}
 	}
 	return openFile(path)

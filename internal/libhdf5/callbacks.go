@@ -2,6 +2,7 @@ package libhdf5
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"structs"
 	"sync"
@@ -37,6 +38,9 @@ var collectName = sync.OnceValue(func() uintptr {
 	})
 })
 
+// systemErrorPattern picks the gist from the dump that a failed system call gives.
+var systemErrorPattern = regexp.MustCompile(`(?s)^([^:,]*).*error message = '([^']*)'`)
+
 // stackError describes the call that just failed by the two ends of the
 // library's error stack: what it was doing, and the root cause.
 func (h *Scope) stackError(function string) error {
@@ -49,6 +53,9 @@ func (h *Scope) stackError(function string) error {
 		return fmt.Errorf("libhdf5: %s failed", function)
 	}
 	text := collected[0]
+	if match := systemErrorPattern.FindStringSubmatch(text); match != nil {
+		return fmt.Errorf("libhdf5: %s: %s", match[1], match[2])
+	}
 	if outermost := collected[len(collected)-1]; outermost != text {
 		text = outermost + ": " + text
 	}

@@ -25,7 +25,7 @@ func TestFirstErrorSticks(t *testing.T) {
 			t.Error("a call was made after an error")
 		}
 	})
-	if err == nil || !strings.Contains(err.Error(), "absent.h5") {
+	if err == nil || !strings.Contains(err.Error(), "unable to open file: No such file or directory") {
 		t.Errorf("got %v, want the library's own account", err)
 	}
 }

@@ -123,10 +123,10 @@ func (s *Scan) openProjections(path string) error {
 	if err != nil {
 		return err
 	}
-	switch rank := len(a.Shape()); {
-	case rank == 3:
+	switch len(a.Shape()) {
+	case 3:
 		s.Projections, err = allFrames(a, stackAxes(a))
-	case rank == 2:
+	case 2:
 		if s.Projections, err = allFrames(a, axes{frame: 0, row: absent}); s.Format == Stack {
 			s.Format = Sinogram
 		}

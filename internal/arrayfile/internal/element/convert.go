@@ -180,6 +180,11 @@ func Swap(b []byte, t Type) {
 	le := binary.LittleEndian
 	switch size {
 	case 2:
+		for ; len(b) >= 8; b = b[8:] {
+			const low = 0x00ff00ff00ff00ff
+			four := le.Uint64(b)
+			le.PutUint64(b, four&low<<8|four>>8&low)
+		}
 		for ; len(b) >= 2; b = b[2:] {
 			b[0], b[1] = b[1], b[0]
 		}

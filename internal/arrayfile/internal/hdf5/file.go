@@ -133,7 +133,7 @@ type walker struct {
 
 func (w *walker) visit(h *scope, object id, name string, ancestors []string) {
 	if w.visited++; w.visited > maxEntries || len(ancestors) > maxDepth {
-		h.Fail(fmt.Errorf("it has more than %d objects or %d levels; name a group or dataset after ::", maxEntries, maxDepth))
+		h.Fail(fmt.Errorf("it has more than %d objects or %d levels; name a group or dataset, as in file.h5::/path", maxEntries, maxDepth))
 	}
 	identity := identify(h, object)
 	switch kind := h.Call("H5Iget_type", object); {
