@@ -1,0 +1,17 @@
+// Complex arithmetic in the precision that the including shader picks by defining DOUBLE or not.
+
+#extension GL_EXT_control_flow_attributes : require
+
+#ifdef DOUBLE
+#define real double
+#define complex dvec2
+#else
+#define real float
+#define complex vec2
+#endif
+
+complex times(complex a, complex b) { return complex(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+
+complex timesMinusI(complex a) { return complex(a.y, -a.x); }
+
+complex conjugate(complex a) { return complex(a.x, -a.y); }

@@ -1,0 +1,94 @@
+// How a pass reads and writes one point of a line. The first and last pass of a transform convert, pad, crop
+// and scale here, so none of those costs a trip through memory.
+
+// The forms in which a buffer holds lines.
+const uint COMPLEX = 0;
+const uint REAL = 1;
+const uint HALF_SPECTRUM = 2; // points 0 to length / 2 of a line whose other points are their conjugates
+const uint ROW_PAIRS = 3;     // two real rows as the real and imaginary parts of one line
+
+// What a convolution multiplies the spectrum by. Both kinds are even, and `factors` lists points 0 to n / 2.
+const uint RESPONSE = 1;
+const uint CHIRP = 2; // Bluestein's, whose chirp follows its spectrum
+
+// Line is where the points of one line lie in a buffer.
+struct Line {
+    uint start;
+    uint partner;        // of ROW_PAIRS, the start of the second row, or of the first if it goes alone
+    complex left, right; // the padding on either side
+};
+
+Line locate(uint form, uint offset, uint points, uint line, uint across) {
+    Line at = Line(offset + line * points * inner + across, 0, complex(0), complex(0));
+    if (form == ROW_PAIRS) {
+        uint pair = firstPair + line, pairs = (sliceRows + 1) / 2, row = 2 * (pair % pairs);
+        at.start = offset + (pair / pairs * sliceRows + row - 2 * firstPair) * points;
+        at.partner = at.start + (row + 1 < sliceRows ? points : 0);
+    }
+    return at;
+}
+
+complex fetch(Line at, uint p) {
+    if (SOURCE == ROW_PAIRS) {
+        real second = srcReals[at.partner + p];
+        return complex(srcReals[at.start + p], at.partner == at.start ? 0 : second);
+    }
+    if (SOURCE == REAL) {
+        return complex(srcReals[at.start + p * inner], 0);
+    }
+    if (SOURCE == HALF_SPECTRUM) {
+        complex value = src[at.start + min(p, signalLength - p) * inner];
+        return complex(value.x, p == 0 || 2 * p == signalLength ? 0 : 2 * p < signalLength ? value.y : -value.y);
+    }
+    return src[at.start + p * inner];
+}
+
+Line sourceLine(uint line, uint across) {
+    Line at = locate(SOURCE, srcOffset, srcPoints, line, across);
+    if (EDGE_PADDING) {
+        at.left = fetch(at, 0);
+        at.right = fetch(at, signalLength - 1);
+    }
+    return at;
+}
+
+complex chirp(uint p) { return factors[n / 2 + 1 + p]; }
+
+// A convolution commutes with rotation, so the signal comes first and its left padding wraps round to the end.
+complex padding(Line at, uint p) { return p < n - (n - signalLength) / 2 ? at.right : at.left; }
+
+complex loadPoint(Line at, uint p) {
+    bool padded = OPENS && CONVOLUTION != 0;
+    uint inside = padded ? min(p, signalLength - 1) : p;
+    complex value = fetch(at, inside);
+    value.y *= srcSign;
+    if (OPENS && CONVOLUTION == CHIRP) {
+        value = times(value, chirp(inside));
+    }
+    return p == inside ? value : padding(at, p);
+}
+
+// The conjugate turns the forward transform that follows into an inverse one.
+complex filtered(complex value, uint p) {
+    p = min(p, n - p);
+    return conjugate(CONVOLUTION == RESPONSE ? value * realFactors[p] : times(value, factors[p]));
+}
+
+void storePoint(Line at, uint p, complex value) {
+    bool cropped = CLOSES && CONVOLUTION != 0;
+    if ((cropped || SINK == HALF_SPECTRUM) && p >= dstPoints) {
+        return;
+    }
+    if (cropped) {
+        value = CONVOLUTION == CHIRP ? times(conjugate(value), chirp(p)) : conjugate(value);
+    }
+    value *= complex(dstScale, dstScale * dstSign);
+    if (SINK == ROW_PAIRS) {
+        dstReals[at.partner + p] = value.y; // overwritten at once if the row has no partner
+        dstReals[at.start + p] = value.x;
+    } else if (SINK == REAL) {
+        dstReals[at.start + p * inner] = value.x;
+    } else {
+        dst[at.start + p * inner] = value;
+    }
+}
