@@ -1,0 +1,82 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// Looks up the keys that belong to one shard. A hit is noted in the findings, and a miss is counted.
+//
+// A group takes a tile, and each thread every GROUP-th key of it. A thread adds to the totals once.
+
+#include "common.glsl"
+#include "findings.glsl"
+#include "table.glsl"
+
+const uint GROUP = 128;
+layout(local_size_x = GROUP) in;
+
+layout(constant_id = 3) const uint ITEMS = 1;
+
+layout(push_constant) uniform Params {
+    uvec3 firstGroup;
+    uint count;
+    Shard shard;
+    uint plane;
+    uint threshold;
+    uint maxKeys;
+};
+
+layout(binding = 2) readonly buffer Keys { uint keys[]; };
+layout(binding = 3) buffer TableKeys { uint tableKeys; };
+
+uint hitEdges = 0, due = 0, added = 0, uncounted = 0;
+
+void lookUp(uint i, bool insert) {
+    uvec2 tag = tagOf(INTEGER(keys, WIDE_KEYS, i));
+    uint home = homeOf(shard, tag);
+    if (home > shard.mask) {
+        return;
+    }
+    bool isNew;
+    uint slot = probe(shard, tag, home, insert, isNew);
+    added += uint(isNew);
+    if (slot == NO_SLOT) {
+        uncounted++;
+        return;
+    }
+    uint state = table[slot + STATE];
+    if (state >= STORED) {
+        uint degree = table[slot + SIZE];
+        ADDRESS(i) = state;
+        DEGREE(i) = degree;
+        hitEdges = min(hitEdges + degree, STORED);
+        for (uint word = 0, words = WIDE_OFFSETS ? 2 : 1; POSITIONS && word < words; word++) {
+            FIRST_POSITION(i * words + word) = table[slot + POSITION + word];
+        }
+    } else if (state < threshold && atomicAdd(table[slot + STATE], 1) + 1 == threshold) {
+        // A count passes the threshold by less than one query's keys, so it never reaches STORED.
+        DEGREE(i) = 1;
+        due++;
+    }
+}
+
+void main() {
+    if (found.fault != 0) {
+        return;
+    }
+    bool insert = found.keysBefore < maxKeys;
+    uint first = GROUP_ID.x * GROUP * ITEMS;
+    for (uint i = first + gl_LocalInvocationIndex; i < min(first + GROUP * ITEMS, count); i += GROUP) {
+        lookUp(i, insert);
+    }
+
+    // The sum may wrap later, but the addition that first reaches 2^31 does not.
+    if (hitEdges > 0 && atomicAdd(found.hitEdges, hitEdges) + hitEdges >= STORED) {
+        atomicOr(found.hitEdgesOverflow, 1);
+    }
+    if (due > 0) {
+        atomicAdd(found.due, due);
+    }
+    if (added > 0) {
+        atomicAdd(tableKeys, added);
+    }
+    if (uncounted > 0) {
+        atomicAdd(found.uncounted, uncounted);
+    }
+}
