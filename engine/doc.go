@@ -18,3 +18,5 @@
 // started. Reading, writing or closing a tensor waits for the jobs that use any view of it, so
 // overlapping transfers with work takes two tensors, not two halves of one.
 package engine
+
+//go:generate go run ../tools/spvgen testdata
