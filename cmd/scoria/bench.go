@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/bench"
+)
+
+type benchCommand struct {
+	Workloads []string `arg:"" optional:"" name:"workload" help:"What to time. Default: the reference workloads."`
+	List      bool     `help:"List the workloads instead."`
+	Steps     bool     `help:"Show the device time of each step."`
+	Variant   string   `enum:"auto,hardware,software" default:"auto" help:"The family of kernels: ${enum}."`
+}
+
+func (c *benchCommand) Run(a *app) error {
+	if c.List {
+		return listWorkloads(a)
+	}
+	workloads, err := bench.Select(c.Workloads)
+	if err != nil {
+		return usageError{err}
+	}
+	for i, w := range workloads {
+		result, err := c.measure(a, w)
+		if err != nil {
+			return err
+		}
+		if err := a.summarize(result); err != nil {
+			return err
+		}
+		if !a.JSON {
+			c.print(a, result, i == 0)
+		}
+	}
+	return nil
+}
+
+// measure opens the device anew, so that no workload inherits another's memory or kernels.
+func (c *benchCommand) measure(a *app, w bench.Workload) (bench.Result, error) {
+	variant := engine.Variant(c.Variant)
+	if variant == "auto" {
+		variant = ""
+	}
+	dev, err := a.openVariant(variant)
+	if err != nil {
+		return bench.Result{}, err
+	}
+	defer dev.Close()
+	return bench.Measure(a.ctx, dev, w)
+}
+
+func (c *benchCommand) print(a *app, r bench.Result, withHeader bool) {
+	if withHeader {
+		fmt.Fprintf(a.stdout, "%s, %s, %s kernels\n%-34s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, r.Variant,
+			"WORKLOAD", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
+	}
+	rate := ""
+	if r.Unit != "" {
+		rate = fmt.Sprintf("%.4g %s", r.Rate, r.Unit)
+	}
+	fmt.Fprintf(a.stdout, "%-34s %10.2f %10.2f %10.0f %9.1e  %s\n",
+		r.Workload, 1e3*r.Seconds, 1e3*r.DeviceSeconds, 1e3*r.FirstSeconds, r.RelativeError, rate)
+	if c.Steps {
+		for _, step := range r.Steps {
+			fmt.Fprintf(a.stdout, "  %-43s %10.2f\n", step.Name, 1e3*step.Seconds)
+		}
+	}
+}
+
+func listWorkloads(a *app) error {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, w := range bench.All() {
+		if err := a.summarize(map[string]any{"workload": w.Name, "about": w.About, "extra": w.Extra}); err != nil {
+			return err
+		}
+		if !a.JSON {
+			fmt.Fprintf(table, "%s\t%s\n", w.Name, w.About)
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/preview"
+	"github.com/scoria/scoria/ops/tomo"
+	"github.com/scoria/scoria/pipeline"
+)
+
+type fbpCommand struct {
+	Sinogram string   `arg:"" name:"sino" help:"Line integrals of shape (angles, bins) or (slices, angles, bins)."`
+	Output   string   `short:"o" required:"" placeholder:"OUT" help:"The slices, in the format that the extension names: .npy, .tif."`
+	Force    bool     `help:"Replace existing outputs."`
+	Preview  string   `placeholder:"PNG" help:"Also draw the slice, or a stack's middle one."`
+	Axis     *float64 `placeholder:"X" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: the middle."`
+
+	angleFlags `embed:""`
+	sliceFlags `embed:""`
+	Padding    string `default:"zero" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
+	Circle     bool   `help:"Zero the pixels more than half the detector's width from the axis."`
+}
+
+func (c *fbpCommand) Validate() error {
+	if c.Axis != nil && (math.IsNaN(*c.Axis) || math.IsInf(*c.Axis, 0)) {
+		return fmt.Errorf("--axis %v, want a finite number", *c.Axis)
+	}
+	return c.check()
+}
+
+func (c *fbpCommand) Run(a *app) error {
+	start := time.Now()
+	if err := arrayfile.CheckOutput(c.Output, c.Force); err != nil {
+		return err
+	}
+	if c.Preview != "" {
+		if err := atomicfile.Check(c.Preview, c.Force); err != nil {
+			return err
+		}
+	}
+	input, err := arrayfile.Open(c.Sinogram)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	stack, err := newSinogramStack(input)
+	if err != nil {
+		return err
+	}
+	radians, unit, err := c.radians(a, stack.angles)
+	if err != nil {
+		return err
+	}
+	axis := float64(stack.bins-1) / 2
+	if c.Axis != nil {
+		axis = *c.Axis
+	}
+	g := c.geometry(stack.bins, radians, axis)
+	if err := g.Check(); err != nil {
+		return fmt.Errorf("%s: %w", c.Sinogram, err)
+	}
+	if axis < 0 || axis > float64(stack.bins-1) {
+		a.notef("Warning: the axis %g is outside the detector's columns, 0 to %d.", axis, stack.bins-1)
+	}
+
+	dev, err := a.openDevice()
+	if err != nil {
+		return err
+	}
+	defer dev.Close()
+	fbp, err := pipeline.NewFBP(dev, g, pipeline.FBPOptions{
+		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)}, Circle: c.Circle,
+	})
+	if err != nil {
+		return err
+	}
+	height, width := g.SliceShape()
+	shape := append(input.Shape()[:len(input.Shape())-2], height, width)
+	record := arrayfile.Metadata{
+		"input": c.Sinogram, "angles": stack.angles, "angle_unit": unit, "axis": axis, "filter": c.Filter,
+		"padding": c.Padding, "grid": c.Grid, "method": c.Method, "circle": c.Circle,
+		"device": dev.Info().Name, "version": version(),
+	}
+	if err := c.reconstruct(a, fbp, stack, shape, record); err != nil {
+		return err
+	}
+
+	elapsed := time.Since(start).Seconds()
+	a.notef("Wrote %s, shape %s, with the axis at %g, in %.2f s on %s.",
+		c.Output, arrayfile.FormatShape(shape), axis, elapsed, dev.Info().Name)
+	record["output"], record["shape"], record["seconds"] = c.Output, shape, elapsed
+	return a.summarize(record)
+}
+
+// reconstruct streams the stack to the output, which appears together with its preview or not at all.
+func (c *fbpCommand) reconstruct(a *app, fbp *pipeline.FBP, stack sinogramStack, shape []int, record arrayfile.Metadata) error {
+	var batch atomicfile.Batch
+	defer batch.Abort()
+	output, err := arrayfile.Create[float32](c.Output, shape, arrayfile.CreateOptions{Force: c.Force, Metadata: record, Batch: &batch})
+	if err != nil {
+		return err
+	}
+	defer output.Abort()
+
+	middle := preview.Plane{Height: shape[len(shape)-2], Width: shape[len(shape)-1]}
+	area := middle.Height * middle.Width
+	bar := a.progress(stack.count, "slices")
+	defer bar.Close()
+	sink := func(slab []float32, first int) error {
+		if at := firstNonFinite(slab); at >= 0 {
+			return fmt.Errorf("slice %d overflows float32: scale the sinogram down", first+at/area)
+		}
+		if at := (stack.count/2 - first) * area; at >= 0 && at < len(slab) {
+			middle.Data = slices.Clone(slab[at:][:area])
+		}
+		_ = bar.Add(len(slab) / area) // a terminal that cannot be drawn on is no reason to stop
+		return output.Append(slab)
+	}
+	if err := fbp.Stream(a.ctx, sink, stack.read, stack.count); err != nil {
+		return err
+	}
+	if err := output.Commit(); err != nil {
+		return err
+	}
+	if c.Preview != "" {
+		if err := batch.Write(c.Preview, c.Force, func(w io.Writer) error { return preview.WritePNG(w, middle) }); err != nil {
+			return err
+		}
+	}
+	return batch.Commit()
+}
+
+// sinogramStack is an array file of one sinogram or many.
+type sinogramStack struct {
+	array               *arrayfile.Array
+	count, angles, bins int
+}
+
+func newSinogramStack(array *arrayfile.Array) (sinogramStack, error) {
+	shape := array.Shape()
+	if len(shape) != 2 && len(shape) != 3 || array.Len() == 0 {
+		return sinogramStack{}, fmt.Errorf("%s has shape %s, want (angles, bins) or (slices, angles, bins), and none of them 0",
+			array.Name(), arrayfile.FormatShape(shape))
+	}
+	angles, bins := shape[len(shape)-2], shape[len(shape)-1]
+	return sinogramStack{array, array.Len() / (angles * bins), angles, bins}, nil
+}
+
+func (s sinogramStack) read(dst []float32, first int) error {
+	area, skipped := s.angles*s.bins, 3-len(s.array.Shape())
+	start, count := []int{first, 0, 0}, []int{len(dst) / area, s.angles, s.bins}
+	if err := arrayfile.ReadBox(s.array, dst, start[skipped:], count[skipped:]); err != nil {
+		return err
+	}
+	if at := firstNonFinite(dst); at >= 0 {
+		names, index := []string{"slice", "angle", "bin"}, []int{first + at/area, at % area / s.bins, at % s.bins}
+		return fmt.Errorf("%s has %v at index %s, as (%s): repair or remove it, since it would spread over the slice",
+			s.array.Name(), dst[at], arrayfile.FormatShape(index[skipped:]), strings.Join(names[skipped:], ", "))
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+// Scoria runs tomography, FFT, point-cloud, attention and graph ops on any Vulkan device.
+// Run scoria --help for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+type commandLine struct {
+	globalFlags `embed:""`
+
+	Devices  devicesCommand  `cmd:"" help:"List the Vulkan devices, best first."`
+	Selftest selftestCommand `cmd:"" help:"Check each op against a reference on this device."`
+	Demo     demoCommand     `cmd:"" help:"Reconstruct a phantom, and report the error and the speed."`
+	FBP      fbpCommand      `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
+	Bench    benchCommand    `cmd:"" help:"Time the reference workloads."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+// familyCommands are added by the op families' own files, as kong.DynamicCommand.
+var familyCommands []func() kong.Option
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	var line commandLine
+	helped := false
+	options := []kong.Option{
+		kong.Name("scoria"),
+		kong.Description("Compute on any Vulkan device."),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.WithHyphenPrefixedParameters(true), // as in --angle-range -90:90
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	}
+	for _, command := range familyCommands {
+		options = append(options, command())
+	}
+	parsed, err := kong.Must(&line, options...).Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		err = usageError{err}
+	default:
+		a := &app{globalFlags: line.globalFlags, ctx: ctx, stdout: stdout, stderr: stderr}
+		err = parsed.Run(a)
+	}
+
+	if err == nil {
+		return 0
+	}
+	if usage, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(stderr, "scoria: %v\nSee scoria --help.\n", usage)
+		return exitUsage
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintf(stderr, "scoria: %v\n", err)
+	return exitFailure
+}
+
+// usageError is a fault in the command line itself, as opposed to the files that it names.
+type usageError struct{ error }
