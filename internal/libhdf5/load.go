@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+
+	"github.com/ebitengine/purego"
 )
 
 // libraryVariable names the environment variable that picks the library's file.
@@ -30,6 +32,7 @@ func load(names []string) (uintptr, error) {
 		if err == nil {
 			// 1.10 brought virtual datasets, and made identifiers 64 bits wide.
 			if _, err = lookUp(handle, "H5Pset_virtual"); err == nil {
+				skipExitHandler(handle)
 				return handle, nil
 			}
 		}
@@ -39,6 +42,15 @@ func load(names []string) (uintptr, error) {
 		return 0, fmt.Errorf("%w, but %s did not load (%w); %s", ErrUnavailable, names[0], cause, advice())
 	}
 	return 0, fmt.Errorf("%w, which was not found; %s", ErrUnavailable, advice())
+}
+
+// skipExitHandler stops the library from closing files when the process exits.
+// Scopes have closed them, and one that failed to close, as on a full disk,
+// would crash the second attempt.
+func skipExitHandler(handle uintptr) {
+	if function, err := lookUp(handle, "H5dont_atexit"); err == nil {
+		purego.SyscallN(function)
+	}
 }
 
 func advice() string {
