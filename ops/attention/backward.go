@@ -81,6 +81,7 @@ func (b backward) scratchCost(rowBytes int) int {
 const (
 	slopeBytes = 16      // of a sample in slopes.glsl
 	slopeUnits = 1 << 13 // the most in one dispatch, whose threads loop over them
+	slopeRows  = 8       // the most that go ABREAST
 	slopeTeam  = 4       // the most whose products fit in 16 KiB of shared memory
 )
 
@@ -103,7 +104,7 @@ func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
 		kernel := l.kernel("slopes", work, int(p.storage), l.run, l.team, from, from+slopeUnits)
 		for _, pass := range passes {
 			pass.params.Accumulate = accumulate
-			b.r.Dispatch(kernel, engine.Grid{p.rows() * pass.params.Samples}, pass.params,
+			b.r.Dispatch(kernel, engine.Grid{roundUp(p.rows(), slopeRows) * pass.params.Samples}, pass.params,
 				cut(value, p.items, pass.window), p.rowsOf(b.gradOutput), p.rowsOf(b.locations), slopes)
 		}
 	}

@@ -117,3 +117,5 @@ func cut[T engine.Element](t *engine.Tensor[T], items, part span) *engine.Tensor
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }

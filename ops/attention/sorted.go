@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	colours     = 4  // see sorted.glsl
-	recordBytes = 16 // of a sample in records.comp, and of a channel in a crowded chunk's sum
-	leastChunk  = 64
+	colours      = 4  // see sorted.glsl
+	recordBytes  = 16 // of a sample in records.comp, and of a channel in a crowded chunk's sum
+	leastChunk   = 64
+	stripes      = 16  // STRIPES in chunk.glsl
+	groupThreads = 128 // in sorted.glsl
 	// cellChunks is the most chunks that one cell's samples may fill. A thread loops over them, and over
 	// up to three chunks' single samples.
 	cellChunks = 2048
@@ -22,6 +24,7 @@ type sortedParams struct {
 	Count, Heads, ItemRows, Pixels, Units int
 	RowSamples, Points, FirstSample       int
 	ColourKeys, Colour, ChunkBits, Team   int
+	StripeGroups                          int
 	Level                                 shaderLevel
 }
 
@@ -38,7 +41,7 @@ func (b backward) addSorted(p problem) {
 
 func (b backward) addLevel(p piece, index int) {
 	r, level := b.r, p.levels[index]
-	l := newLayout(p.channels, storedFloat32, warp)
+	l, ahead := chunkLayout(r, p.channels)
 	chunk := max(leastChunk, ceilPowerOfTwo(ceilDiv(p.part.len()*p.points, cellChunks)))
 	count := p.rows() * p.points
 	params := sortedParams{
@@ -56,17 +59,33 @@ func (b backward) addLevel(p piece, index int) {
 	records := engine.Scratch[uint32](r, count+count/chunk*p.channels, recordBytes/4)
 	r.Dispatch(op.Kernel("attention/records", sampleWork+3*unitWork), engine.Grid{count}, params,
 		records, order, locations, p.rowsOf(b.weights))
-	// Each of the five dispatches below does a part of the work of going through every chunk once.
-	work := chunk * 3 * unitWork
-	r.Dispatch(l.kernel("crowds", work), l.grid(count/chunk), params, records, keys, gradOutput)
+	work := chunk * (1 + l.run) * unitWork // on average: a thread has samples in about one of five dispatches
+	grid := l.grid(ceilDiv(count, chunk))
+	params.StripeGroups = ceilDiv(grid[0], stripes*groupThreads)
+	grid[0] = params.StripeGroups * stripes * groupThreads
+	r.Dispatch(l.kernel("crowds", work, l.run, ahead), grid, params, records, keys, gradOutput)
 	for _, window := range p.windows {
 		if !level.meets(window) {
 			continue
 		}
 		params.Pixels, params.Level = window.len(), level.within(window)
 		for params.Colour = range colours {
-			r.Dispatch(l.kernel("cells", work), l.grid(ceilDiv(count, chunk)), params,
+			r.Dispatch(l.kernel("cells", work, l.run, ahead), grid, params,
 				records, keys, gradOutput, cut(b.dst.Value, p.items, window))
 		}
 	}
+}
+
+// chunkLayout returns the threads of chunk.glsl, and how many samples they prefetch at a time.
+func chunkLayout(r *engine.Recorder, channels int) (l layout, ahead int) {
+	if !isSoftware(r) {
+		return newLayout(channels, storedFloat32, warp), 0
+	}
+	// Every thread loads each record, which favours long runs. But the lanes of a vector keep in step
+	// only within a team, which favours large teams.
+	l = newLayout(channels, storedFloat32, 8)
+	if l.units%2 == 0 {
+		l.run, l.team = 2, min(ceilPowerOfTwo(l.units/2), l.team)
+	}
+	return l, 32
 }

@@ -9,42 +9,57 @@
 
 layout(binding = 3) buffer GradValue { Unit gradValue[]; };
 
-Sums crowdAt(uint begin, uint unit) {
-    Sums sums;
-    [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) {
-        SUM_RECORD(sums, i) = uintBitsToFloat(records[crowdRecord(begin, unit) + i]);
+void addCrowd(uint begin) {
+    uint at = crowdRecord(begin);
+    [[unroll]] for (uint u = 0; u < RUN; u++) {
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += uintBitsToFloat(records[at++]);
     }
-    return sums;
 }
 
 uint keyAt(uint i) { return i < count ? keys[i] : ABSENT; }
 
+// Sums the samples of one key from i on, or only passes over them, and returns where they end.
+uint sumCell(uint i, uint key, bool wanted) {
+    clearSums();
+    do {
+        if (opensCrowd(i, key)) {
+            addCrowd(i);
+            i += 1u << chunkBits;
+        } else {
+            uint chunkEnd = ((i >> chunkBits) + 1) << chunkBits;
+            do {
+                if (wanted) addSample(i);
+            } while (++i < chunkEnd && keyAt(i) == key);
+        }
+    } while (keyAt(i) == key);
+    return i;
+}
+
+// All loads come before any store, so that they wait for memory together.
+void addToGradient(uvec4 corners) {
+    [[unroll]] for (int c = 0; c < 4; c++) {
+        if (corners[c] == ABSENT) continue;
+        [[unroll]] for (uint u = 0; u < RUN; u++) sums[u][c] += gradValue[corners[c] + firstUnit + u];
+    }
+    [[unroll]] for (int c = 0; c < 4; c++) {
+        if (corners[c] == ABSENT) continue;
+        [[unroll]] for (uint u = 0; u < RUN; u++) gradValue[corners[c] + firstUnit + u] = sums[u][c];
+    }
+}
+
 void main() {
-    uint i, end, unit;
-    if (!findChunk(i, end, unit)) return;
+    uint i, end;
+    if (!findChunk(i, end)) return;
     // The keys of this colour, less one that an earlier chunk began.
     uint lowest = max(colour * colourKeys, i > 0 ? keys[i - 1] + 1 : 0), beyond = (colour + 1) * colourKeys;
     if (lowest >= beyond || keys[end - 1] < lowest) return;
 
-    uint key = keys[i];
-    while (key < lowest) key = keys[++i];
-    while (i < end && key < beyond) {
-        uint cell = key;
-        uvec4 corners = cornersOfKey(cell);
-        bool bound = corners != uvec4(ABSENT);
-        Sums sums = Sums(0.0);
-        do {
-            if (opensCrowd(i, cell)) {
-                sums += crowdAt(i, unit);
-                i += 1u << chunkBits;
-            } else {
-                if (bound) sums += shareOf(i, unit);
-                i++;
-            }
-            key = keyAt(i);
-        } while (key == cell);
-        [[unroll]] for (int c = 0; c < 4; c++) {
-            if (corners[c] != ABSENT) gradValue[corners[c] + unit] += sums[c];
-        }
+    while (keys[i] < lowest) i++;
+    while (i < end) {
+        uint key = keys[i];
+        if (key >= beyond) return;
+        uvec4 corners = cornersOfKey(key);
+        i = sumCell(i, key, corners != uvec4(ABSENT));
+        addToGradient(corners);
     }
 }

@@ -1,37 +1,46 @@
-// What crowds.glsl and cells.glsl share: a team of threads along x for each chunk of the sorted samples,
-// and one thread for each unit, with y stepping through the units when there are more than a team has threads.
+// What crowds.glsl and cells.glsl share: a team of threads along x for each chunk of the sorted samples.
+// Each thread sums RUN neighbouring units, and y steps through the units when there are more than a team covers.
 //
 // keys: (count), sorted. gradOutput: (rows, units). records: those of records.comp, and after them the sums
-// of the crowded chunks, as (chunks, units, 4 corners) or, for units of one channel, (chunks, units).
-// A chunk is crowded if all its samples lie in one cell.
+// of the crowded chunks, as (chunks, units, SUM_RECORDS). A chunk is crowded if all its samples lie in one cell.
 
 #include "sorted.glsl"
 #include "unit.glsl"
+
+layout(constant_id = 0) const uint RUN = 1; // divides units
+layout(constant_id = 1) const uint AHEAD = 0; // samples to prefetch at a time
 
 layout(binding = 0) RECORDS_ACCESS buffer Records { uvec4 records[]; };
 layout(binding = 1) readonly buffer Keys { uint keys[]; };
 layout(binding = 2) readonly buffer GradOutput { Unit gradOutput[]; };
 
-// Sums holds a Unit for each corner.
+// Corners holds a Unit for each corner.
 #ifdef WIDE
-#define Sums mat4
+#define Corners mat4
+#define SUM_RECORD(corners, i) corners[i]
 const uint SUM_RECORDS = 4;
-Sums spread(Unit gradient, vec4 factors) { return outerProduct(gradient, factors); }
-#define SUM_RECORD(sums, i) sums[i]
+Corners spread(Unit gradient, vec4 factors) { return outerProduct(gradient, factors); }
 #else
-#define Sums vec4
+#define Corners vec4
+#define SUM_RECORD(corners, i) corners
 const uint SUM_RECORDS = 1;
-Sums spread(Unit gradient, vec4 factors) { return gradient * factors; }
-#define SUM_RECORD(sums, i) sums
+Corners spread(Unit gradient, vec4 factors) { return gradient * factors; }
 #endif
 
-// Finds this thread's samples [begin, end) and its unit, and returns whether it has any.
-bool findChunk(out uint begin, out uint end, out uint unit) {
-    uvec2 thread = THREAD_ID.xy;
-    begin = (thread.x >> findLSB(team)) << chunkBits;
+uint firstUnit;
+Corners sums[RUN];
+
+// Finds this thread's samples [begin, end) and its firstUnit, and returns whether it has any.
+bool findChunk(out uint begin, out uint end) {
+    // A colour's samples lie together, and a software driver gives each core one stretch of the groups.
+    // Dealing the groups out to STRIPES stripes of the samples gives every core some of each colour.
+    const uint STRIPES = 16;
+    uvec2 group = GROUP_ID.xy;
+    uint thread = (group.x % STRIPES * stripeGroups + group.x / STRIPES) * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    begin = (thread >> findLSB(team)) << chunkBits;
     end = min(begin + (1u << chunkBits), count);
-    unit = thread.y * team + (thread.x & (team - 1));
-    return begin < count && unit < units;
+    firstUnit = (group.y * team + (thread & (team - 1))) * RUN;
+    return begin < count && firstUnit < units;
 }
 
 // Returns whether sample i, which has the given key, opens a whole chunk of that key.
@@ -40,10 +49,32 @@ bool opensCrowd(uint i, uint key) {
     return (i & mask) == 0 && i + mask < count && keys[i + mask] == key;
 }
 
-uint crowdRecord(uint begin, uint unit) { return count + ((begin >> chunkBits) * units + unit) * SUM_RECORDS; }
+// Returns where this thread's sums lie for the crowded chunk that begins at a sample.
+uint crowdRecord(uint begin) { return count + ((begin >> chunkBits) * units + firstUnit) * SUM_RECORDS; }
 
-Sums shareOf(uint i, uint unit) {
+void clearSums() {
+    [[unroll]] for (uint u = 0; u < RUN; u++) sums[u] = Corners(0.0);
+}
+
+uint prefetched = 0;
+
+// Brings the gradients of the next samples into the cache, each by another member of the team. Their rows
+// are far apart, and a CPU that met them one by one would spend most of its time waiting.
+void prefetch(uint i) {
+    uint member = firstUnit / RUN & (team - 1), first = firstUnit - member * RUN, last = min(first + team * RUN, units) - 1;
+    uint bits = 0;
+    for (uint j = i + member; j < min(i + AHEAD, count); j += team) {
+        uint at = records[j].w * units;
+        bits |= floatBitsToUint(gradOutput[at + first].x) | floatBitsToUint(gradOutput[at + last].x);
+    }
+    // count is under 2^31, but the compiler cannot know that, and so keeps the loads.
+    prefetched = i + AHEAD + (bits & count >> 31);
+}
+
+void addSample(uint i) {
+    if (AHEAD > 0 && i >= prefetched) prefetch(i);
     uvec4 record = records[i];
     vec4 factors = uintBitsToFloat(record.z) * bilinear(uintBitsToFloat(record.xy));
-    return spread(gradOutput[record.w * units + unit], factors);
+    uint at = record.w * units + firstUnit;
+    [[unroll]] for (uint u = 0; u < RUN; u++) sums[u] += spread(gradOutput[at + u], factors);
 }

@@ -5,14 +5,15 @@
 #include "chunk.glsl"
 
 void main() {
-    uint begin, end, unit;
-    if (!findChunk(begin, end, unit)) return;
+    uint begin, end;
+    if (!findChunk(begin, end)) return;
     uint key = keys[begin];
     if (key >= 4 * colourKeys || !opensCrowd(begin, key)) return;
 
-    Sums sums = Sums(0.0);
-    for (uint i = begin; i < end; i++) sums += shareOf(i, unit);
-    [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) {
-        records[crowdRecord(begin, unit) + i] = floatBitsToUint(SUM_RECORD(sums, i));
+    clearSums();
+    for (uint i = begin; i < end; i++) addSample(i);
+    uint at = crowdRecord(begin);
+    [[unroll]] for (uint u = 0; u < RUN; u++) {
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = floatBitsToUint(SUM_RECORD(sums[u], i));
     }
 }

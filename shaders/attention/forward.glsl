@@ -31,7 +31,7 @@ void visit(uvec4 corners, vec4 factors) {
 
 void main() {
     uvec2 thread = THREAD_ID.xy;
-    uint row = thread.x / TEAM;
+    uint row = TEAM == 1 ? headByHead(thread.x) : thread.x / TEAM;
     firstUnit = (thread.y * TEAM + thread.x % TEAM) * RUN;
     [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] = Unit(0.0);
 

@@ -30,6 +30,13 @@ struct Sample {
     vec2 mapSize;
 };
 
+// Returns row i of an order that finishes one head before the next, so that a CPU's cache need hold only
+// that head's values.
+uint headByHead(uint i) {
+    uint queries = rows / heads, head = i / queries;
+    return i < rows ? (i - head * queries) * heads + head : i;
+}
+
 // Returns the first unit of a row's head at pixel 0 of its batch item.
 uint originOf(uint row) { return (row / itemRows * pixels * heads + row % heads) * units; }
 

@@ -65,7 +65,10 @@ vec4 teamProductsOf(uint row, uvec4 corners) {
 }
 
 void main() {
-    uint thread = THREAD_ID.x, row = thread / samples, s = firstSample + thread - row * samples;
+    // Threads that work alone go through ABREAST rows side by side, which then wait for memory together.
+    const uint ABREAST = TEAM == 1 ? 8 : 1;
+    uint step = THREAD_ID.x / ABREAST, block = step / samples, s = firstSample + step - block * samples;
+    uint row = TEAM == 1 ? headByHead(block * ABREAST + THREAD_ID.x % ABREAST) : block;
     uint at = row * rowSamples + s;
     Sample one = Sample(uvec4(ABSENT), vec2(0.0), vec2(0.0));
     if (row < rows) one = sampleAt(locations[at], s, originOf(row));

@@ -24,6 +24,7 @@ layout(push_constant) uniform Params {
     uint colour;    // the one to add
     uint chunkBits; // a chunk is 2^chunkBits samples in sorted order
     uint team;      // threads for each chunk
+    uint stripeGroups; // see findChunk
     Level level;
 };
 
