@@ -80,7 +80,7 @@ func (b backward) scratchCost(rowBytes int) int {
 
 const (
 	slopeBytes = 16      // of a sample in slopes.glsl
-	slopeUnits = 1 << 13 // the most in one dispatch, whose threads loop over them
+	slopeUnits = 1 << 14 // the most in one dispatch, whose threads loop over them
 	slopeRows  = 8       // the most that go ABREAST
 	slopeTeam  = 4       // the most whose products fit in 16 KiB of shared memory
 )

@@ -61,8 +61,9 @@ func (b backward) addLevel(p piece, index int) {
 		records, order, locations, p.rowsOf(b.weights))
 	work := chunk * (1 + l.run) * unitWork // on average: a thread has samples in about one of five dispatches
 	grid := l.grid(ceilDiv(count, chunk))
-	params.StripeGroups = ceilDiv(grid[0], stripes*groupThreads)
-	grid[0] = params.StripeGroups * stripes * groupThreads
+	if params.StripeGroups = ceilDiv(grid[0], stripes*groupThreads); params.StripeGroups > 1 {
+		grid[0] = params.StripeGroups * stripes * groupThreads
+	}
 	r.Dispatch(l.kernel("crowds", work, l.run, ahead), grid, params, records, keys, gradOutput)
 	for _, window := range p.windows {
 		if !level.meets(window) {
