@@ -1,0 +1,14 @@
+// Package interp carries features from a set of centres to a cloud of points, by three-nearest-neighbour
+// interpolation as in PointNet++ and PVCNN.
+//
+// [Search] finds each point's three nearest centres and their weights, and [Gather] applies them to features,
+// so that one search can serve many feature maps. [Forward] does both. [Backward] gives the gradient of the
+// features; coordinates have none.
+//
+// Shapes are written with B for the clouds in a batch, N for the points and M for the centres of each, and C for
+// the channels. B, N and C may be 0, and M may not. N and M are each at most a 32nd of the device's
+// Limits.BindingBytes, which gives 4,194,304 or more, and never past 33,554,432. B and C have no limit but memory.
+//
+// Every op records steps on an [engine.Recorder], and reports errors to it. A nil destination gives scratch.
+// Destinations are overwritten, and may not overlap another argument.
+package interp
