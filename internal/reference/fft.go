@@ -1,6 +1,11 @@
 package reference
 
-import "gonum.org/v1/gonum/dsp/fourier"
+import (
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
 
 // FilterRows extends each row of n samples to a length, with zeros or its end values, multiplies its DFT by
 // a real and even response of length/2+1 values, inverts that and crops it.
@@ -23,4 +28,76 @@ func FilterRows(rows, response []float32, n, length int, edgePadding bool) []flo
 		}
 	}
 	return filtered
+}
+
+// DFT returns the unscaled transform of a row-major array along some axes, with exp(+2πi jk/n) if inverse.
+func DFT(data []complex128, shape, axes []int, inverse bool) []complex128 {
+	result := slices.Clone(data)
+	for _, axis := range axes {
+		n, inner := shape[axis], elementsAfter(shape, axis)
+		transform, line := fourier.NewCmplxFFT(n), make([]complex128, n)
+		for i := range len(data) / n {
+			start := i/inner*n*inner + i%inner
+			for j := range line {
+				line[j] = result[start+j*inner]
+			}
+			if inverse {
+				transform.Sequence(line, line)
+			} else {
+				transform.Coefficients(line, line)
+			}
+			for j, z := range line {
+				result[start+j*inner] = z
+			}
+		}
+	}
+	return result
+}
+
+// HalfSpectrum returns frequencies 0 to n/2, along one axis, of a whole spectrum of some shape.
+func HalfSpectrum(spectrum []complex128, shape []int, axis int) (half []complex128) {
+	n, inner := shape[axis], elementsAfter(shape, axis)
+	for whole := range slices.Chunk(spectrum, n*inner) {
+		half = append(half, whole[:(n/2+1)*inner]...)
+	}
+	return half
+}
+
+// InverseRealDFT returns the unscaled real signal, of some shape, whose spectrum is halved along the last of the
+// axes. As NumPy does, it inverts the other axes first and then drops what a real line's spectrum cannot have.
+func InverseRealDFT(half []complex128, shape, axes []int) []complex128 {
+	axis, halfShape := axes[len(axes)-1], slices.Clone(shape)
+	n, inner := shape[axis], elementsAfter(shape, axis)
+	halfShape[axis] = n/2 + 1
+	var whole []complex128
+	for lines := range slices.Chunk(DFT(half, halfShape, axes[:len(axes)-1], true), halfShape[axis]*inner) {
+		whole = append(whole, lines...)
+		for k := n/2 + 1; k < n; k++ {
+			for _, z := range lines[(n-k)*inner:][:inner] {
+				whole = append(whole, cmplx.Conj(z))
+			}
+		}
+	}
+	signal := DFT(whole, shape, []int{axis}, true)
+	for i, z := range signal {
+		signal[i] = complex(real(z), 0)
+	}
+	return signal
+}
+
+// Parts returns the real and imaginary parts of each number in turn, for [RelativeL2].
+func Parts[C complex64 | complex128](numbers []C) []float64 {
+	parts := make([]float64, 0, 2*len(numbers))
+	for _, z := range numbers {
+		parts = append(parts, real(complex128(z)), imag(complex128(z)))
+	}
+	return parts
+}
+
+func elementsAfter(shape []int, axis int) int {
+	count := 1
+	for _, n := range shape[axis+1:] {
+		count *= n
+	}
+	return count
 }

@@ -48,14 +48,15 @@ func FilterRows(r *engine.Recorder, dst, src, response *engine.Tensor[float32], 
 	call.Shape("response", response, n/2+1)
 	dst = op.Output(call, "dst", dst, shape...)
 	call.Apart("dst", dst, response)
+	if !call.Failed() && !sameView[float32](dst, src) {
+		call.Apart("dst", dst, src)
+	}
 	if call.Failed() || src.Len() == 0 {
 		return dst
 	}
 
-	c := chain[float32]{
-		n: n, length: bins, inner: 1, blocks: schedule(info, n, 1, 8), roots: engine.Constant(r, rootTable[float32](n)),
-		scale: 1 / float64(n), convolution: byResponse, factors: response, edgePadding: opts.EdgePadding, sliceRows: 1,
-	}
+	c := newChain[float32](r, n, bins, 1, direction{scale: 1 / float64(n)})
+	c.convolution, c.factors, c.edgePadding, c.sliceRows = byResponse, response, opts.EdgePadding, 1
 	if len(shape) > 1 {
 		c.sliceRows = shape[len(shape)-2]
 	}
@@ -63,7 +64,7 @@ func FilterRows(r *engine.Recorder, dst, src, response *engine.Tensor[float32], 
 	pairs, batch := src.Len()/bins/c.sliceRows*slicePairs, c.batchLines(info)
 	rows := func(t *engine.Tensor[float32], from, to int) operand[float32] {
 		start := func(pair int) int { return (pair/slicePairs*c.sliceRows + pair%slicePairs*2) * bins }
-		return operand[float32]{data: t.Reshape(-1), form: rowPairs}.window(info.Limits, start(from), start(to))
+		return flat[float32](t, rowPairs).window(info.Limits, start(from), start(to))
 	}
 	for from := 0; from < pairs && !call.Failed(); from += batch {
 		to := min(from+batch, pairs)

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxStages = 4  // RADIX0 to RADIX3 of pass.glsl
+	maxStages = 4  // the bytes of RADICES in pass.glsl
 	maxOdd    = 15 // the largest odd part of a radix in butterfly.glsl
 
 	// hardwareRadix keeps a thread's points within the registers that full occupancy allows.
@@ -20,7 +20,7 @@ const (
 	softwareThreads = 64
 )
 
-var softwareRadix = 16
+var softwareRadix = 32
 
 // block is the shape of one pass: the DFT that it does, and how a group shares out the work.
 type block struct {

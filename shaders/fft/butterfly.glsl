@@ -1,8 +1,7 @@
 // DFTs in registers, of any radix that is a power of two up to 64 times an odd number up to 15.
 //
 // Every argument is a constant once the kernel is specialized. The loops then unroll, the index arithmetic
-// folds away and x and y become registers. No loop's length depends on an enclosing loop's counter, since
-// not every driver would unroll that.
+// folds away and x and y become registers.
 
 complex x[REGISTERS]; // the butterflies' inputs, which they destroy
 complex y[REGISTERS]; // their outputs

@@ -18,26 +18,22 @@ layout(local_size_x_id = 0) in; // THREADS * COLUMNS
 layout(constant_id = 1) const uint THREADS = 1;
 layout(constant_id = 2) const uint COLUMNS = 1;
 layout(constant_id = 3) const uint REGISTERS = 1; // the most points that a thread holds in any stage
-layout(constant_id = 4) const uint RADIX0 = 1;
-layout(constant_id = 5) const uint RADIX1 = 1; // 1 for a stage that is left out
-layout(constant_id = 6) const uint RADIX2 = 1;
-layout(constant_id = 7) const uint RADIX3 = 1;
-layout(constant_id = 8) const uint PITCH = 1;   // from column to column in shared memory
-layout(constant_id = 9) const bool SKEWED = false; // whether shared memory skips a place after every 16
-layout(constant_id = 10) const bool LOAD_ALONG = false;
-layout(constant_id = 11) const bool STORE_ALONG = false;
-layout(constant_id = 12) const bool SPLIT_ROOTS = false;
-layout(constant_id = 13) const uint SOURCE = 0;
-layout(constant_id = 14) const uint SINK = 0;
-layout(constant_id = 15) const uint CONVOLUTION = 0; // 0 unless this pass opens, turns or closes one
-layout(constant_id = 16) const bool OPENS = false;   // whether this is the first pass
-layout(constant_id = 17) const bool TURNS = false;
-layout(constant_id = 18) const bool CLOSES = false;     // whether this is the last pass of a convolution
-layout(constant_id = 19) const bool HALF_EMPTY = false; // whether the signal ends by n / 2
-layout(constant_id = 20) const bool EDGE_PADDING = false;
-
-const uint BLOCK = RADIX0 * RADIX1 * RADIX2 * RADIX3;
-const uint LAST_RADIX = RADIX3 > 1 ? RADIX3 : RADIX2 > 1 ? RADIX2 : RADIX1 > 1 ? RADIX1 : RADIX0;
+layout(constant_id = 4) const uint BLOCK = 1;
+layout(constant_id = 5) const uint STAGES = 1;
+layout(constant_id = 6) const uint RADICES = 1;    // a byte for each stage, from the lowest
+layout(constant_id = 7) const uint PITCH = 1;      // from column to column in shared memory
+layout(constant_id = 8) const bool SKEWED = false; // whether shared memory skips a place after every 16
+layout(constant_id = 9) const bool LOAD_ALONG = false;
+layout(constant_id = 10) const bool STORE_ALONG = false;
+layout(constant_id = 11) const bool SPLIT_ROOTS = false;
+layout(constant_id = 12) const uint SOURCE = 0;
+layout(constant_id = 13) const uint SINK = 0;
+layout(constant_id = 14) const uint CONVOLUTION = 0; // 0 unless this pass opens, turns or closes one
+layout(constant_id = 15) const bool OPENS = false;   // whether this is the first pass
+layout(constant_id = 16) const bool TURNS = false;
+layout(constant_id = 17) const bool CLOSES = false;     // whether this is the last pass of a convolution
+layout(constant_id = 18) const bool HALF_EMPTY = false; // whether the signal ends by n / 2
+layout(constant_id = 19) const bool EDGE_PADDING = false;
 
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
@@ -65,7 +61,7 @@ layout(binding = 2) readonly buffer Roots { complex roots[]; };
 layout(binding = 3) readonly buffer Factors { complex factors[]; };
 layout(binding = 3) readonly buffer RealFactors { real realFactors[]; };
 
-shared complex tile[RADIX1 > 1 ? COLUMNS * PITCH : 1];
+shared complex tile[STAGES > 1 ? COLUMNS * PITCH : 1];
 
 #include "butterfly.glsl"
 #include "ends.glsl"
@@ -124,91 +120,87 @@ void twiddle(uint first, uint radix, bool hasBase, uint base, uint step) {
     }
 }
 
-void loadStage() {
-    Line at = sourceLine(place.line, place.across);
-    uint stride = n / BLOCK;
-    uint step = place.j % done * (stride / done);
-    [[unroll]] for (uint round = 0; round < rounds(RADIX0); round++) {
-        uint b = butterflyIndex(RADIX0, round);
-        [[unroll]] for (uint t = 0; t < RADIX0; t++) {
-            uint p = place.j + (b + t * (BLOCK / RADIX0)) * stride;
-            x[round * RADIX0 + t] = OPENS && HALF_EMPTY && 2 * t >= RADIX0 ? padding(at, p) : loadPoint(at, p);
-        }
-        if (!OPENS) {
-            twiddle(round * RADIX0, RADIX0, RADIX1 > 1, b * step, BLOCK / RADIX0 * step);
-        }
-        butterfly(round * RADIX0, RADIX0);
-    }
-}
-
 uint tileIndex(uint p) { return place.column * PITCH + (SKEWED ? p + p / 16 : p); }
 
-// Hands the outputs of a stage of radix `from` to one of radix `to`, and runs that. `span` is the product of
-// the radices before `from`.
-void nextStage(uint span, uint from, uint to, bool tileInUse, bool last) {
-    if (tileInUse) {
-        barrier();
+void loadInputs(Line at, uint first, uint radix, uint b) {
+    [[unroll]] for (uint t = 0; t < radix; t++) {
+        uint p = place.j + (b + t * (BLOCK / radix)) * (n / BLOCK);
+        x[first + t] = OPENS && HALF_EMPTY && 2 * t >= radix ? padding(at, p) : loadPoint(at, p);
     }
-    [[unroll]] for (uint round = 0; round < rounds(from); round++) {
-        uint b = butterflyIndex(from, round);
-        if (hasButterfly(from, round)) {
-            [[unroll]] for (uint k = 0; k < from; k++) {
-                tile[tileIndex((b / span * from + k) * span + b % span)] = y[round * from + k];
+}
+
+// Runs the butterflies of one stage, from memory, from the tile or, at the turn, from the last outputs.
+// `span` is the product of the radices before it.
+void runStage(uint radix, uint span, bool loads, bool turns) {
+    Line at;
+    if (loads) {
+        at = sourceLine(place.line, place.across);
+    }
+    [[unroll]] for (uint round = 0; round < rounds(radix); round++) {
+        uint first = round * radix, b = butterflyIndex(radix, round);
+        uint base = 0, step = b % span * (n / (span * radix));
+        if (loads) {
+            loadInputs(at, first, radix, b);
+            uint angle = place.j % done * (n / BLOCK / done);
+            base = b * angle;
+            step = BLOCK / radix * angle;
+        } else {
+            [[unroll]] for (uint t = 0; t < radix; t++) {
+                uint p = b + t * (BLOCK / radix);
+                x[first + t] = turns ? filtered(y[first + t], place.j + p * (n / BLOCK)) : tile[tileIndex(p)];
             }
         }
-    }
-    barrier();
-    if (last && STORE_ALONG != LOAD_ALONG) {
-        takePlace(STORE_ALONG);
-    }
-    [[unroll]] for (uint round = 0; round < rounds(to); round++) {
-        uint b = butterflyIndex(to, round);
-        [[unroll]] for (uint t = 0; t < to; t++) {
-            x[round * to + t] = tile[tileIndex(b + t * (BLOCK / to))];
+        if (loads ? !OPENS : !turns) {
+            twiddle(first, radix, loads && STAGES > 1, base, step);
         }
-        twiddle(round * to, to, false, 0, b % (span * from) * (n / (span * from * to)));
-        butterfly(round * to, to);
+        butterfly(first, radix);
     }
 }
 
-void turnStage() {
-    [[unroll]] for (uint round = 0; round < rounds(LAST_RADIX); round++) {
-        uint b = butterflyIndex(LAST_RADIX, round);
-        [[unroll]] for (uint k = 0; k < LAST_RADIX; k++) {
-            uint p = place.j + (b + k * (BLOCK / LAST_RADIX)) * (n / BLOCK);
-            x[round * LAST_RADIX + k] = filtered(y[round * LAST_RADIX + k], p);
-        }
-        butterfly(round * LAST_RADIX, LAST_RADIX);
-    }
-}
-
-void storeStage(uint radix) {
+// Writes a stage's outputs to the tile or, after the last one, to memory.
+void finishStage(uint radix, uint span, bool stores) {
     Line at = locate(SINK, dstOffset, dstPoints, place.line, place.across);
-    uint span = TURNS ? 1 : done;
-    uint start = place.j * BLOCK - place.j % span * (BLOCK - 1);
+    uint spread = TURNS ? 1 : done;
+    uint start = place.j * BLOCK - place.j % spread * (BLOCK - 1);
     // Outputs that are cropped for certain are not even computed.
     uint kept = CLOSES && HALF_EMPTY ? (radix + 1) / 2 : SINK == HALF_SPECTRUM ? radix / 2 + 1 : radix;
     [[unroll]] for (uint round = 0; round < rounds(radix); round++) {
-        uint b = butterflyIndex(radix, round);
-        if (place.live && hasButterfly(radix, round)) {
-            [[unroll]] for (uint k = 0; k < kept; k++) {
-                storePoint(at, start + (b + k * (BLOCK / radix)) * span, y[round * radix + k]);
+        uint first = round * radix, b = butterflyIndex(radix, round);
+        if (hasButterfly(radix, round) && (place.live || !stores)) {
+            [[unroll]] for (uint k = 0; k < (stores ? kept : radix); k++) {
+                uint p = (b / span * radix + k) * span + b % span;
+                if (stores) {
+                    storePoint(at, start + (b + k * span) * spread, y[first + k]);
+                } else {
+                    tile[tileIndex(p)] = y[first + k];
+                }
             }
         }
     }
 }
 
+// The stages are a loop, not a row of calls, so that a driver that does not unroll compiles each part once.
 void main() {
-    takePlace(LOAD_ALONG);
-    loadStage();
-    if (RADIX1 > 1) nextStage(1, RADIX0, RADIX1, false, !TURNS && RADIX2 == 1);
-    if (RADIX2 > 1) nextStage(RADIX0, RADIX1, RADIX2, true, !TURNS && RADIX3 == 1);
-    if (RADIX3 > 1) nextStage(RADIX0 * RADIX1, RADIX2, RADIX3, true, !TURNS);
-    if (TURNS) {
-        turnStage();
-        if (RADIX3 > 1) nextStage(1, RADIX3, RADIX2, true, false);
-        if (RADIX2 > 1) nextStage(RADIX3, RADIX2, RADIX1, true, false);
-        if (RADIX1 > 1) nextStage(RADIX3 * RADIX2, RADIX1, RADIX0, true, true);
+    const uint steps = TURNS ? 2 * STAGES : STAGES;
+    uint span = 1;
+    [[unroll]] for (uint step = 0; step < steps; step++) {
+        uint radix = RADICES >> 8 * min(step, 2 * STAGES - 1 - step) & 255;
+        bool loads = step == 0, turns = step == STAGES, stores = step == steps - 1;
+        if (loads || stores && STORE_ALONG != LOAD_ALONG) {
+            takePlace(loads ? LOAD_ALONG : STORE_ALONG);
+        }
+        span = turns ? 1 : span;
+        runStage(radix, span, loads, turns);
+        bool exchanges = !stores && step != STAGES - 1;
+        if (exchanges && !loads) {
+            barrier();
+        }
+        if (exchanges || stores) {
+            finishStage(radix, span, stores);
+        }
+        if (exchanges) {
+            barrier();
+        }
+        span *= radix;
     }
-    storeStage(TURNS ? RADIX0 : LAST_RADIX);
 }

@@ -3,42 +3,9 @@ package fft
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/ops/internal/op"
 )
-
-// float is a precision. Inside the package every tensor is a flat one of these, complex numbers as two.
-type float interface{ float32 | float64 }
-
-func floatBytes[F float]() int { return int(unsafe.Sizeof(F(0))) }
-
-// form is how a buffer holds lines. The values are those of ends.glsl.
-type form int
-
-const (
-	complexForm form = iota
-	realForm
-	halfSpectrum
-	rowPairs
-)
-
-// floats returns how many floats one stored element has.
-func (f form) floats() int {
-	if f == realForm || f == rowPairs {
-		return 1
-	}
-	return 2
-}
-
-// points returns how many elements are stored for a line of some length.
-func (f form) points(length int) int {
-	if f == halfSpectrum {
-		return length/2 + 1
-	}
-	return length
-}
 
 // convolution is what the spectrum is multiplied by. The values are those of ends.glsl.
 type convolution int
@@ -49,41 +16,27 @@ const (
 	byChirp
 )
 
-// operand is the input or output of a pass.
-type operand[F float] struct {
-	data   *engine.Tensor[F]
-	offset int // in elements
-	form   form
-}
-
-// window narrows an operand to elements [from, to). The view starts early, where it can, so that the engine
-// can bind it with no copy.
-func (o operand[F]) window(l engine.Limits, from, to int) operand[F] {
-	floats := o.form.floats()
-	from, to = from+o.offset, to+o.offset
-	size := floats * floatBytes[F]()
-	start := from - from%max(1, l.BindingAlignment/size)
-	if (to-start)*size > l.BindingBytes {
-		start = from
-	}
-	return operand[F]{o.data.Slice(start*floats, to*floats), from - start, o.form}
-}
-
 // chain is the passes of a transform, or a convolution, on lines that fit in one binding.
 type chain[F float] struct {
-	n       int // the length of the DFT
-	length  int // of the signal, which a convolution pads to n
-	inner   int // the distance between the points of a line
-	blocks  []block
-	roots   *engine.Tensor[F]
-	inverse bool
-	scale   float64
+	n      int // the length of the DFT
+	length int // of the signal, which a convolution pads to n
+	inner  int // the distance between the points of a line
+	blocks []block
+	roots  *engine.Tensor[F]
+	way    direction
 
 	convolution convolution
 	factors     *engine.Tensor[F]
 	edgePadding bool
 	sliceRows   int // of rowPairs
 	firstPair   int
+}
+
+func newChain[F float](r *engine.Recorder, n, length, inner int, way direction) chain[F] {
+	return chain[F]{
+		n: n, length: length, inner: inner, way: way,
+		blocks: schedule(r.Device().Info(), n, inner, 2*floatBytes[F]()), roots: engine.Constant(r, rootTable[F](n)),
+	}
 }
 
 // passParams are the push constants of pass.glsl.
@@ -111,7 +64,7 @@ func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
 		is := role{opens: i == 0, turns: i == turn, closes: i == len(blocks)-1}
 		next := dst
 		if !is.closes {
-			next = operand[F]{data: engine.Scratch[F](r, 2*lines*c.n*c.inner)}
+			next = complexScratch[F](r, lines*c.n*c.inner)
 		}
 		params := c.params(is, next, src)
 		params.Columns, params.Done = lines*c.n/b.points()*c.inner, done
@@ -135,15 +88,12 @@ func (c chain[F]) params(is role, dst, src operand[F]) passParams[F] {
 		SliceRows: c.sliceRows, FirstPair: c.firstPair, SrcSign: 1, DstSign: 1, DstScale: 1,
 	}
 	// The inverse transform is the forward one between two conjugations.
-	sign := F(1)
-	if c.inverse {
-		sign = -1
-	}
+	sign := conjugation[F](c.way.inverse)
 	if is.opens {
 		p.SrcPoints, p.SrcSign = src.form.points(c.length), sign
 	}
 	if is.closes {
-		p.DstPoints, p.DstSign, p.DstScale = dst.form.points(c.length), sign, F(c.scale)
+		p.DstPoints, p.DstSign, p.DstScale = dst.form.points(c.length), sign, F(c.way.scale)
 	}
 	return p
 }
@@ -154,8 +104,10 @@ const pointWork = 64
 // kernel specializes pass.glsl. A constant that makes no difference to a pass is left at zero, so that more
 // passes share a kernel.
 func (c chain[F]) kernel(b block, is role, sink, source form) engine.Kernel {
-	radices := [maxStages]int{1, 1, 1, 1}
-	copy(radices[:], b.radices)
+	radices := 0
+	for stage, radix := range b.radices {
+		radices |= radix << (8 * stage)
+	}
 	adjacent := c.inner == 1 && b.threads > 1
 	convolution, stages := c.convolution, len(b.radices)
 	if is == (role{}) {
@@ -165,9 +117,9 @@ func (c chain[F]) kernel(b block, is role, sink, source form) engine.Kernel {
 		stages *= 2
 	}
 	convolves := convolution != noConvolution
-	k := op.Kernel(fmt.Sprintf("fft/pass%d", 8*floatBytes[F]()), pointWork*stages*b.registers(),
+	k := kernelOf[F]("pass", pointWork*stages*b.registers(),
 		b.threads*b.columns, b.threads, b.columns, b.registers(),
-		radices[0], radices[1], radices[2], radices[3], b.pitch, b.skewed,
+		b.points(), len(b.radices), radices, b.pitch, b.skewed,
 		adjacent && b.points() == c.n, adjacent && (is.opens || is.turns),
 		c.n > fineRoots && (!is.opens || b.threads > 1), int(source), int(sink),
 		int(convolution), is.opens, is.turns, convolves && is.closes,
