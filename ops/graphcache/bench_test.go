@@ -1,8 +1,10 @@
 package graphcache_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/gputest"
@@ -44,19 +46,23 @@ func BenchmarkHits(b *testing.B) {
 			rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 			keys := g.keys(all[:c.keys])
 
-			var profile engine.Profile
-			ctx := engine.WithProfile(b.Context(), &profile)
+			best := map[string]time.Duration{}
 			for b.Loop() {
-				result, err := cache.Get(ctx, keys, g.fetch)
+				var profile engine.Profile
+				start := time.Now()
+				result, err := cache.Get(engine.WithProfile(b.Context(), &profile), keys, g.fetch)
 				gputest.Check(b, err)
 				result.Close()
-			}
-			for _, step := range profile.Steps() {
-				if step.Time > profile.Total()/30 {
-					b.ReportMetric(step.Time.Seconds()*1e3/float64(b.N), step.Name+"-ms")
+				for _, step := range append(profile.Steps(), engine.StepTime{Name: "round", Time: time.Since(start)}) {
+					best[step.Name] = min(step.Time, cmp.Or(best[step.Name], step.Time))
 				}
 			}
-			b.ReportMetric(profile.Total().Seconds()*1e3/float64(b.N), "device-ms")
+			delete(best, "graphcache/rehash") // only in the first round
+			for name, least := range best {
+				if least > best["round"]/100 {
+					b.ReportMetric(least.Seconds()*1e3, "best-"+name+"-ms")
+				}
+			}
 		})
 	}
 }

@@ -58,18 +58,18 @@ type source struct {
 
 // recordCopy copies the edges whose addresses lie in src, and leaves the rest of dst as it is.
 func (s segments) recordCopy(r *engine.Recorder, e element, dst column, src source) {
-	cellEdges := max(1, 4/e.size())
-	// A run on a CPU is an odd number of cache lines, so that neighbouring threads use different cache sets.
-	group, stride, items := 16, 1, 240/cellEdges
+	const items = 8
+	// A tile of 1,024 edges keeps the longest possible walk far below old lavapipe's 65,535 loop steps.
+	group, blocks, lockstep := 8, 16, true
 	if r.Device().Info().Variant == engine.Hardware {
-		group, stride, items = 128, 128, 8
+		group, blocks, lockstep = 128, 1, false
 	}
-	kernel := op.Kernel("graphcache/copy", 64*items*cellEdges, group, stride, items, e.size(), src.countUp)
+	kernel := op.Kernel("graphcache/copy", 64*items*blocks, group, blocks, lockstep, e.size(), src.countUp)
 	type params struct{ Segments, DstFirst, DstCount, SrcFirst, SrcCount int }
 	for _, to := range dst {
-		cells := ceilDiv(min(s.mostEdges, to.count), cellEdges) + 1 // the edges may start inside a cell
+		tiles := ceilDiv(min(s.mostEdges+3, to.count), group*items*blocks) // the first edge may lie inside a word
 		for _, from := range src.column {
-			r.Dispatch(kernel, engine.Grid{ceilDiv(cells, stride*items) * stride},
+			r.Dispatch(kernel, engine.Grid{tiles * group},
 				params{s.addresses.Len(), to.first, to.count, src.base + from.first, from.count},
 				to.tensor, from.tensor, s.offsets, s.addresses)
 		}

@@ -1,21 +1,26 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 // The segmented copy. Edges offsets[s] to offsets[s + 1] of the destination come from addresses[s] onwards.
 // dst and src are windows, and an edge that is outside either is left to another dispatch.
 //
-// Threads divide the destination's edges, not the segments, so degrees have no bearing on the balance.
-// A cell is the edges that share a word, or one larger edge, and has one writer. A thread takes ITEMS cells,
-// STRIDE apart: neighbouring threads take neighbouring cells on a GPU, and separate runs on a CPU.
+// Groups divide the destination's edges, not the segments, so degrees have no bearing on the balance.
+// A group takes BLOCKS blocks, and a thread ITEMS edges of each: it finds their segments, then loads them all,
+// then stores them all. A cell is the edges that share a word, or one larger edge. It has one writer, and
+// neighbouring threads take neighbouring cells.
 
 #include "common.glsl"
 
 layout(local_size_x_id = 0) in;
-layout(constant_id = 1) const uint STRIDE = 1;
-layout(constant_id = 2) const uint ITEMS = 1;
+layout(constant_id = 1) const uint BLOCKS = 1;
+// The whole group walks the segments together. On a CPU that takes scalar loads, which cost far less than
+// gathers. Otherwise each thread searches for itself.
+layout(constant_id = 2) const bool LOCKSTEP = false;
 layout(constant_id = 3) const uint BYTES = 4; // of an edge
 // src holds one number for each segment, and the segment's edges count up from it.
 layout(constant_id = 4) const bool COUNT_UP = false;
 
+const uint ITEMS = 8, GROUP = gl_WorkGroupSize.x, BLOCK = GROUP * ITEMS;
 const uint CELL_EDGES = BYTES < 4 ? 4 / BYTES : 1;
 
 layout(push_constant) uniform Params {
@@ -32,13 +37,18 @@ layout(binding = 1) readonly buffer Src { uint src[]; };
 layout(binding = 2) readonly buffer Offsets { uint offsets[]; };
 layout(binding = 3) readonly buffer Addresses { uint addresses[]; };
 
-// The segment that the thread is in.
+// The current segment. Added to one of its edges, origin.x gives the place in src, and origin.yz the number
+// that COUNT_UP writes.
 uint segment, start, end;
-uint displacement; // from an edge of the destination to its place in src
+uvec3 origin = uvec3(0);
 
 void enter(uint s) {
     segment = s;
-    displacement = addresses[s] - srcFirst - start;
+    origin.x = addresses[s] - srcFirst - start;
+    if (COUNT_UP) {
+        uvec2 first = INTEGER(src, BYTES == 8, s);
+        origin.yz = first - uvec2(start, uint(first.x < start));
+    }
 }
 
 // Enters the segment of an edge, which is known to be from low to high.
@@ -70,66 +80,89 @@ void advance(uint edge) {
     bisect(edge, low, high);
 }
 
-// Reports whether this dispatch has an edge's value, and if so gives it.
-bool fetch(uint edge, out uvec2 value) {
-    if (edge >= end) {
-        advance(edge);
+// Touches the source of the coming segments, a thread for each, so that a CPU waits for their cache lines
+// together and not one by one. This halves its time.
+void prefetch(uint stop) {
+    const uint MOST_SEGMENTS = 256;
+    uint sum = 0;
+    for (uint s = segment; s < min(segment + MOST_SEGMENTS, segments) && offsets[s] < stop; s += GROUP) {
+        uint own = min(s + gl_LocalInvocationIndex, segments - 1);
+        uint from = addresses[own] - srcFirst, degree = offsets[own + 1] - offsets[own];
+        uvec3 places = min(from + uvec3(0, degree / 2, degree - 1), srcCount - 1) / CELL_EDGES * max(BYTES / 4, 1);
+        sum += src[places.x] + src[places.y] + src[places.z];
     }
-    uint from = edge + displacement;
-    value = uvec2(0);
-    if (from >= srcCount) {
-        return false;
+    if (sum == 1 && segments == 0) { // never, but it keeps the loads
+        dst[0] = sum;
     }
-    if (COUNT_UP) {
-        value = INTEGER(src, BYTES == 8, segment);
-        uint carry;
-        value.x = uaddCarry(value.x, edge - start, carry);
-        value.y += carry;
-    } else if (BYTES == 8) {
-        value = INTEGER(src, true, from);
-    } else {
-        value.x = src[from / CELL_EDGES] >> (from % CELL_EDGES * BYTES * 8);
-    }
-    return true;
 }
 
-void copyCell(uint cell, uint firstEdge, uint endEdge) {
-    uvec2 value;
-    if (BYTES >= 4) {
-        if (fetch(dstFirst + cell, value)) {
-            dst[BYTES / 4 * cell] = value.x;
+uint edgeOf(uint block, uint item) {
+    return block + (item / CELL_EDGES * GROUP + gl_LocalInvocationIndex) * CELL_EDGES + item % CELL_EDGES;
+}
+
+uvec2 load(uint edge, uvec3 origin) {
+    uint from = edge + origin.x;
+    if (COUNT_UP) {
+        return origin.yz + uvec2(edge, uint(origin.y + edge < edge));
+    }
+    return BYTES == 8 ? INTEGER(src, true, from) : uvec2(src[from / CELL_EDGES] >> (from % CELL_EDGES * BYTES * 8), 0);
+}
+
+// Copies those edges of a block that are from firstEdge to endEdge.
+void copyBlock(uint block, uint firstEdge, uint endEdge) {
+    uvec3 origins[ITEMS];
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        if (!LOCKSTEP && edgeOf(block, item) >= end && edgeOf(block, item) < endEdge) {
+            advance(edgeOf(block, item));
+        }
+        origins[item] = origin;
+    }
+    while (LOCKSTEP && end < min(block + BLOCK, endEdge)) {
+        advance(end);
+        [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+            origins[item] = edgeOf(block, item) >= start ? origin : origins[item];
+        }
+    }
+
+    bool live[ITEMS];
+    uvec2 values[ITEMS];
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        uint edge = edgeOf(block, item);
+        live[item] = all(lessThan(uvec2(edge - firstEdge, edge + origins[item].x), uvec2(endEdge - firstEdge, srcCount)));
+        values[item] = live[item] ? load(edge, origins[item]) : uvec2(0);
+    }
+
+    uint word = 0, filled = 0;
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        uint cell = (edgeOf(block, item) - dstFirst) / CELL_EDGES, part = item % CELL_EDGES;
+        if (BYTES < 4) {
+            uint mask = live[item] ? (BYTES == 1 ? 0xff : 0xffff) << (part * BYTES * 8) : 0;
+            word = (part == 0 ? 0 : word) | ((values[item].x << (part * BYTES * 8)) & mask);
+            filled = (part == 0 ? 0 : filled) | mask;
+            if (part == CELL_EDGES - 1 && filled != 0) {
+                dst[cell] = filled == ~0u ? word : word | (dst[cell] & ~filled);
+            }
+        } else if (live[item]) {
+            dst[BYTES / 4 * cell] = values[item].x;
             if (BYTES == 8) {
-                dst[2 * cell + 1] = value.y;
+                dst[2 * cell + 1] = values[item].y;
             }
         }
-        return;
-    }
-    uint word = 0, filled = 0;
-    for (uint part = 0; part < CELL_EDGES; part++) {
-        uint edge = dstFirst + cell * CELL_EDGES + part, mask = BYTES == 1 ? 0xff : 0xffff;
-        if (edge >= firstEdge && edge < endEdge && fetch(edge, value)) {
-            word |= (value.x & mask) << (part * BYTES * 8);
-            filled |= mask << (part * BYTES * 8);
-        }
-    }
-    if (filled != 0) {
-        dst[cell] = filled == ~0u ? word : word | (dst[cell] & ~filled);
     }
 }
 
 void main() {
     uint firstEdge = max(offsets[0], dstFirst), endEdge = min(offsets[segments], dstFirst + dstCount);
-    if (firstEdge >= endEdge) {
+    uint tile = firstEdge - (firstEdge - dstFirst) % CELL_EDGES + GROUP_ID.x * BLOCKS * BLOCK;
+    if (max(firstEdge, tile) >= endEdge) {
         return;
     }
-    uint thread = THREAD_ID.x;
-    uint first = (firstEdge - dstFirst) / CELL_EDGES + thread / STRIDE * STRIDE * ITEMS + thread % STRIDE;
-    uint stop = min(first + STRIDE * ITEMS, (endEdge - dstFirst + CELL_EDGES - 1) / CELL_EDGES);
-    if (first >= stop) {
-        return;
+    endEdge = min(endEdge, tile + BLOCKS * BLOCK);
+    bisect(clamp(LOCKSTEP ? tile : edgeOf(tile, 0), firstEdge, endEdge - 1), 0, segments - 1);
+    if (LOCKSTEP && !COUNT_UP) {
+        prefetch(endEdge);
     }
-    bisect(max(dstFirst + first * CELL_EDGES, firstEdge), 0, segments - 1);
-    for (uint cell = first; cell < stop; cell += STRIDE) {
-        copyCell(cell, firstEdge, endEdge);
+    for (uint block = tile; block < endEdge; block += BLOCK) {
+        copyBlock(block, firstEdge, endEdge);
     }
 }
