@@ -1,0 +1,191 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"text/tabwriter"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/hostgraph"
+	"github.com/scoria/scoria/ops/graphcache"
+)
+
+func init() {
+	familyCommands = append(familyCommands, func() kong.Option {
+		return kong.DynamicCommand("graph-cache", "Replay batches of keys through a graph cache, and report its miss rate.", "", new(graphCacheCommand))
+	})
+}
+
+type graphCacheCommand struct {
+	Keys          []string `arg:"" help:"One file of vertex numbers for each batch, in order."`
+	Indptr        string   `required:"" placeholder:"F" help:"The graph's offsets: vertex k owns entries indptr[k] to indptr[k+1]-1 of each edge array."`
+	Edges         []string `required:"" sep:"none" placeholder:"F" help:"An edge array, the neighbours' ids first. Repeat it for more."`
+	Capacity      int      `required:"" placeholder:"N" help:"The most edges to hold."`
+	Threshold     *int     `required:"" placeholder:"N" help:"Store a vertex at its Nth miss."`
+	EdgePositions bool     `help:"Also return each edge's position in the graph."`
+	Lookahead     int      `placeholder:"K" help:"Run query n+K before replace n, as a pipelined sampler does."`
+	Output        string   `short:"o" placeholder:"DIR" help:"Write each batch's missing keys, offsets and edges here."`
+	Force         bool     `help:"Replace existing outputs."`
+}
+
+func (c *graphCacheCommand) Validate() error {
+	switch {
+	case c.Capacity < 0:
+		return fmt.Errorf("--capacity %d, want 0 or more", c.Capacity)
+	case c.Threshold != nil && *c.Threshold < 1:
+		return fmt.Errorf("--threshold %d, want 1 or more", *c.Threshold)
+	case c.Lookahead < 0:
+		return fmt.Errorf("--lookahead %d, want 0 or more", c.Lookahead)
+	}
+	return nil
+}
+
+type graphCacheSummary struct {
+	Batches        []graphCacheBatch `json:"batches"`
+	TotalQueries   int               `json:"total_queries"`
+	TotalMiss      int               `json:"total_miss"`
+	MissRate       float64           `json:"miss_rate"`
+	Capacity       int               `json:"capacity"`
+	CachedVertices int               `json:"cached_vertices"`
+	CachedEdges    int               `json:"cached_edges"`
+	Refusals       int               `json:"refusals"`
+	RefusedKeys    int               `json:"refused_keys"`
+	TableKeys      int               `json:"table_keys"`
+	TableBytes     int               `json:"table_bytes"`
+	Uncounted      int               `json:"uncounted"`
+}
+
+type graphCacheBatch struct {
+	File           string  `json:"file"`
+	Queries        int     `json:"queries"`
+	Hits           int     `json:"num_hit"`
+	Misses         int     `json:"num_miss"`
+	Due            int     `json:"num_threshold"`
+	MissRate       float64 `json:"miss_rate"`
+	CachedVertices int     `json:"cached_vertices"`
+	CachedEdges    int     `json:"cached_edges"`
+	Refused        bool    `json:"refused"`
+}
+
+func (c *graphCacheCommand) Run(a *app) error {
+	var outputs atomicfile.Batch
+	defer outputs.Abort()
+	if err := c.prepareOutputs(&outputs); err != nil {
+		return err
+	}
+	graph, err := hostgraph.Load(c.Indptr, c.Edges)
+	if err != nil {
+		return err
+	}
+	graph.Positions = c.EdgePositions
+	dev, err := a.openDevice()
+	if err != nil {
+		return err
+	}
+	defer dev.Close()
+
+	var batches []graphCacheBatch
+	refusals, bar := 0, a.progress(len(c.Keys), "batches")
+	stats, err := graph.Replay(a.ctx, dev, hostgraph.Replay{
+		Capacity: c.Capacity, Threshold: *c.Threshold, Lookahead: c.Lookahead, KeyFiles: c.Keys,
+		Done: func(b hostgraph.Batch) error {
+			own := graphcache.Stats{Queries: b.Hits + b.Misses, Misses: b.Misses}
+			batches = append(batches, graphCacheBatch{
+				File: c.Keys[b.Number], Queries: own.Queries, Hits: b.Hits, Misses: b.Misses, Due: b.Due, MissRate: own.MissRate(),
+				CachedVertices: b.After.Vertices, CachedEdges: b.After.Edges, Refused: b.After.Refusals > refusals,
+			})
+			refusals = b.After.Refusals
+			_ = bar.Add(1) // a terminal that cannot be drawn on is no reason to stop
+			return c.write(a, &outputs, b)
+		},
+	})
+	bar.Close()
+	if err != nil {
+		return err
+	}
+	if err := outputs.Commit(); err != nil {
+		return err
+	}
+	summary := graphCacheSummary{
+		Batches: batches, TotalQueries: stats.Queries, TotalMiss: stats.Misses, MissRate: stats.MissRate(),
+		Capacity: c.Capacity, CachedVertices: stats.Vertices, CachedEdges: stats.Edges, Refusals: stats.Refusals,
+		RefusedKeys: stats.Refused, TableKeys: stats.TableKeys, TableBytes: stats.TableBytes, Uncounted: stats.Uncounted,
+	}
+	if a.JSON {
+		return a.summarize(summary)
+	}
+	return summary.print(a)
+}
+
+// outputPaths names a batch's files, in the order of hostgraph.Batch.Columns.
+func (c *graphCacheCommand) outputPaths(batch int) (paths []string) {
+	names := []string{"missing_keys", "indptr"}
+	for i := range c.Edges {
+		names = append(names, fmt.Sprint("edge_tensor_", i))
+	}
+	if c.EdgePositions {
+		names = append(names, "edge_ids")
+	}
+	for _, name := range names {
+		paths = append(paths, filepath.Join(c.Output, fmt.Sprintf("%s_%03d.npy", name, batch)))
+	}
+	return paths
+}
+
+func (c *graphCacheCommand) prepareOutputs(outputs *atomicfile.Batch) error {
+	if c.Output == "" {
+		return nil
+	}
+	if err := outputs.MkdirAll(c.Output); err != nil {
+		return err
+	}
+	for batch := range c.Keys {
+		for _, path := range c.outputPaths(batch) {
+			if err := arrayfile.CheckOutput(path, c.Force); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *graphCacheCommand) write(a *app, outputs *atomicfile.Batch, b hostgraph.Batch) error {
+	if c.Output == "" {
+		return nil
+	}
+	columns, err := b.Columns(a.ctx)
+	if err != nil {
+		return err
+	}
+	for i, path := range c.outputPaths(b.Number) {
+		opts := arrayfile.CreateOptions{Force: c.Force, Batch: outputs}
+		if err := arrayfile.WriteRaw(path, columns[i].Data, columns[i].Type, []int{columns[i].Len()}, opts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s graphCacheSummary) print(a *app) error {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "BATCH\tKEYS\tMISSES\tMISS RATE\tCACHED VERTICES\tCACHED EDGES\t")
+	for i, b := range s.Batches {
+		note := ""
+		if b.Refused {
+			note = fmt.Sprintf("  refused %d", b.Due)
+		}
+		fmt.Fprintf(table, "%d\t%d\t%d\t%.4f\t%d\t%d\t%s\n", i, b.Queries, b.Misses, b.MissRate, b.CachedVertices, b.CachedEdges, note)
+	}
+	fmt.Fprintf(table, "all\t%d\t%d\t%.4f\t%d\t%d\t\n", s.TotalQueries, s.TotalMiss, s.MissRate, s.CachedVertices, s.CachedEdges)
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	a.notef("The table counts %d distinct keys in %d bytes.", s.TableKeys, s.TableBytes)
+	if s.Refusals > 0 {
+		a.notef("%d of them found no room, and will always miss. Try a larger --capacity or --threshold.", s.RefusedKeys)
+	}
+	return nil
+}
