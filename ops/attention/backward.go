@@ -55,7 +55,7 @@ func Backward[T Storage](r *engine.Recorder, dst Gradients, gradOutput *engine.T
 		sampleGradients(b, piece, value)
 	}
 	// A software driver sorts faster than it adds atomically.
-	if opts.Reproducible || isSoftware(r) || !r.Device().Info().Features.Has(engine.FloatAtomicAdd) {
+	if info := r.Device().Info(); opts.Reproducible || info.Variant == engine.Software || !info.Features.Has(engine.FloatAtomicAdd) {
 		b.addSorted(p)
 	} else {
 		b.addAtomically(p)
@@ -81,17 +81,13 @@ func (b backward) scratchCost(rowBytes int) int {
 const (
 	slopeBytes = 16      // of a sample in slopes.glsl
 	slopeUnits = 1 << 14 // the most in one dispatch, whose threads loop over them
-	slopeRows  = 8       // the most that go ABREAST
 	slopeTeam  = 4       // the most whose products fit in 16 KiB of shared memory
 )
 
 // sampleGradients records the gradients of a piece's locations and weights. It goes through scratch,
 // because one kernel for the job would bind six buffers where four are guaranteed.
 func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
-	l := newLayout(p.channels, p.storage, slopeTeam)
-	if isSoftware(b.r) {
-		l.team = 1
-	}
+	l := newLayout(b.r, p.channels, p.storage, slopeTeam)
 	count := p.rows() * p.rowSamples()
 	slopes := engine.Scratch[float32](b.r, count, slopeBytes/4)
 	passes := p.passes(l.units)
@@ -101,11 +97,11 @@ func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
 	}
 	for from := 0; from < l.units; from += slopeUnits {
 		work := sampleWork + 5*min(l.units, slopeUnits)*unitWork
-		kernel := l.kernel("slopes", work, int(p.storage), l.run, l.team, from, from+slopeUnits)
+		kernel := l.kernel("slopes", work, int(p.storage), l.run, l.cpu, l.team, from, from+slopeUnits)
 		for _, pass := range passes {
 			pass.params.Accumulate = accumulate
-			b.r.Dispatch(kernel, engine.Grid{roundUp(p.rows(), slopeRows) * pass.params.Samples}, pass.params,
-				cut(value, p.items, pass.window), p.rowsOf(b.gradOutput), p.rowsOf(b.locations), slopes)
+			b.r.Dispatch(kernel, engine.Grid{roundUp(p.rows(), abreast) * pass.params.Samples}, pass.params,
+				l.quads(cut(value, p.items, pass.window)), l.quads(p.rowsOf(b.gradOutput)), p.rowsOf(b.locations), l.quads(slopes))
 		}
 	}
 	b.r.Dispatch(op.Kernel("attention/sample_gradients", 4*unitWork), engine.Grid{count}, count,

@@ -37,25 +37,22 @@ func Forward[T Storage](r *engine.Recorder, dst *engine.Tensor[float32], value *
 		}
 		for _, pass := range passes {
 			work := pass.params.Samples * (sampleWork/l.team + 4*l.run*unitWork)
-			r.Dispatch(l.kernel("forward", work, int(p.storage), l.run, l.team), l.grid(piece.rows()), pass.params,
-				cut(value, piece.items, pass.window), piece.rowsOf(locations), piece.rowsOf(weights), piece.rowsOf(dst))
+			r.Dispatch(l.kernel("forward", work, int(p.storage), l.run, l.cpu, l.team), l.grid(piece.rows()), pass.params,
+				l.quads(cut(value, piece.items, pass.window)),
+				piece.rowsOf(locations), piece.rowsOf(weights), l.quads(piece.rowsOf(dst)))
 		}
 	}
 	return dst
 }
 
 func forwardLayout(r *engine.Recorder, p problem) layout {
-	if !isSoftware(r) {
-		return newLayout(p.channels, p.storage, warp)
-	}
-	// A software driver's loads cost the same wherever they point, and its barriers are dear. So a thread
-	// works alone, on as many channels as it has registers for.
-	const longestRun = 8
-	l := newLayout(p.channels, p.storage, 1)
-	if l.wide {
-		l.run = min(l.units&-l.units, longestRun) // the run must divide the units
-	} else {
+	const longestRun = 8 // the sums that a CPU has registers for
+	l := newLayout(r, p.channels, p.storage, warp)
+	switch {
+	case l.cpu && l.form == narrow:
 		l.run = min(ceilPowerOfTwo(l.units), longestRun)
+	case l.cpu:
+		l.run = min(l.units&-l.units, longestRun) // a wide run must divide the units
 	}
 	return l
 }

@@ -50,10 +50,10 @@ func (b backward) addLevel(p piece, index int) {
 		ColourKeys: p.items.len() * p.heads * (level.Rows/2 + 1) * (level.Cols/2 + 1),
 		ChunkBits:  bits.TrailingZeros(uint(chunk)), Team: l.team, Level: level.within(span{}),
 	}
-	locations, gradOutput := p.rowsOf(b.locations), p.rowsOf(b.gradOutput)
+	locations, gradOutput := p.rowsOf(b.locations), l.quads(p.rowsOf(b.gradOutput))
 
 	keys := engine.Scratch[uint32](r, count)
-	r.Dispatch(op.Kernel("attention/keys", sampleWork), engine.Grid{count}, params, keys, locations)
+	r.Dispatch(op.Kernel("attention/keys", sampleWork), engine.Grid{roundUp(p.rows(), abreast) * p.points}, params, keys, locations)
 	keys, order := array.Sort(r, nil, nil, keys, nil, array.SortOptions{KeyBits: bits.Len(uint(colours * params.ColourKeys))})
 
 	records := engine.Scratch[uint32](r, count+count/chunk*p.channels, recordBytes/4)
@@ -64,7 +64,7 @@ func (b backward) addLevel(p piece, index int) {
 	if params.StripeGroups = ceilDiv(grid[0], stripes*groupThreads); params.StripeGroups > 1 {
 		grid[0] = params.StripeGroups * stripes * groupThreads
 	}
-	r.Dispatch(l.kernel("crowds", work, l.run, ahead), grid, params, records, keys, gradOutput)
+	r.Dispatch(l.kernel("crowds", work, l.run, ahead), grid, params, l.quads(records), keys, gradOutput)
 	for _, window := range p.windows {
 		if !level.meets(window) {
 			continue
@@ -72,21 +72,20 @@ func (b backward) addLevel(p piece, index int) {
 		params.Pixels, params.Level = window.len(), level.within(window)
 		for params.Colour = range colours {
 			r.Dispatch(l.kernel("cells", work, l.run, ahead), grid, params,
-				records, keys, gradOutput, cut(b.dst.Value, p.items, window))
+				l.quads(records), keys, gradOutput, l.quads(cut(b.dst.Value, p.items, window)))
 		}
 	}
 }
 
 // chunkLayout returns the threads of chunk.glsl, and how many samples they prefetch at a time.
 func chunkLayout(r *engine.Recorder, channels int) (l layout, ahead int) {
-	if !isSoftware(r) {
-		return newLayout(channels, storedFloat32, warp), 0
+	if l = newLayout(r, channels, storedFloat32, warp); !l.cpu {
+		return l, 0
 	}
 	// Every thread loads each record, which favours long runs. But the lanes of a vector keep in step
 	// only within a team, which favours large teams.
-	l = newLayout(channels, storedFloat32, 8)
-	if l.units%2 == 0 {
-		l.run, l.team = 2, min(ceilPowerOfTwo(l.units/2), l.team)
-	}
+	const lanes = 8
+	l.run = min(l.units&-l.units, 2)
+	l.team = min(ceilPowerOfTwo(l.units/l.run), lanes)
 	return l, 32
 }

@@ -7,12 +7,12 @@
 #define RECORDS_ACCESS readonly
 #include "chunk.glsl"
 
-layout(binding = 3) buffer GradValue { Unit gradValue[]; };
+layout(binding = 3) buffer GradValue { StoredUnit gradValue[]; };
 
 void addCrowd(uint begin) {
     uint at = crowdRecord(begin);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
-        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += uintBitsToFloat(records[at++]);
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += uintBitsToFloat(wordsOf(records[at++]));
     }
 }
 
@@ -39,11 +39,11 @@ uint sumCell(uint i, uint key, bool wanted) {
 void addToGradient(uvec4 corners) {
     [[unroll]] for (int c = 0; c < 4; c++) {
         if (corners[c] == ABSENT) continue;
-        [[unroll]] for (uint u = 0; u < RUN; u++) sums[u][c] += gradValue[corners[c] + firstUnit + u];
+        [[unroll]] for (uint u = 0; u < RUN; u++) sums[u][c] += loaded(gradValue[corners[c] + firstUnit + u]);
     }
     [[unroll]] for (int c = 0; c < 4; c++) {
         if (corners[c] == ABSENT) continue;
-        [[unroll]] for (uint u = 0; u < RUN; u++) gradValue[corners[c] + firstUnit + u] = sums[u][c];
+        [[unroll]] for (uint u = 0; u < RUN; u++) gradValue[corners[c] + firstUnit + u] = stored(sums[u][c]);
     }
 }
 

@@ -10,9 +10,9 @@
 layout(constant_id = 0) const uint RUN = 1; // divides units
 layout(constant_id = 1) const uint AHEAD = 0; // samples to prefetch at a time
 
-layout(binding = 0) RECORDS_ACCESS buffer Records { uvec4 records[]; };
+layout(binding = 0) RECORDS_ACCESS buffer Records { Quad records[]; };
 layout(binding = 1) readonly buffer Keys { uint keys[]; };
-layout(binding = 2) readonly buffer GradOutput { Unit gradOutput[]; };
+layout(binding = 2) readonly buffer GradOutput { StoredUnit gradOutput[]; };
 
 // Corners holds a Unit for each corner.
 #ifdef WIDE
@@ -58,23 +58,21 @@ void clearSums() {
 
 uint prefetched = 0;
 
-// Brings the gradients of the next samples into the cache, each by another member of the team. Their rows
-// are far apart, and a CPU that met them one by one would spend most of its time waiting.
+// Prefetches the gradients of the next samples, whose rows are far apart, each by another member of the team.
 void prefetch(uint i) {
     uint member = firstUnit / RUN & (team - 1), first = firstUnit - member * RUN, last = min(first + team * RUN, units) - 1;
-    uint bits = 0;
+    uint words = 0;
     for (uint j = i + member; j < min(i + AHEAD, count); j += team) {
-        uint at = records[j].w * units;
-        bits |= floatBitsToUint(gradOutput[at + first].x) | floatBitsToUint(gradOutput[at + last].x);
+        uint at = wordsOf(records[j]).w * units;
+        words |= floatBitsToUint(loaded(gradOutput[at + first]).x) | floatBitsToUint(loaded(gradOutput[at + last]).x);
     }
-    // count is under 2^31, but the compiler cannot know that, and so keeps the loads.
-    prefetched = i + AHEAD + (bits & count >> 31);
+    prefetched = i + AHEAD + zeroAfter(words, count);
 }
 
 void addSample(uint i) {
     if (AHEAD > 0 && i >= prefetched) prefetch(i);
-    uvec4 record = records[i];
+    uvec4 record = wordsOf(records[i]);
     vec4 factors = uintBitsToFloat(record.z) * bilinear(uintBitsToFloat(record.xy));
     uint at = record.w * units + firstUnit;
-    [[unroll]] for (uint u = 0; u < RUN; u++) sums[u] += spread(gradOutput[at + u], factors);
+    [[unroll]] for (uint u = 0; u < RUN; u++) sums[u] += spread(loaded(gradOutput[at + u]), factors);
 }

@@ -14,6 +14,6 @@ void main() {
     for (uint i = begin; i < end; i++) addSample(i);
     uint at = crowdRecord(begin);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
-        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = floatBitsToUint(SUM_RECORD(sums[u], i));
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = quadOf(floatBitsToUint(SUM_RECORD(sums[u], i)));
     }
 }

@@ -8,16 +8,17 @@
 #include "pass.glsl"
 #include "value.glsl"
 
-layout(constant_id = 2) const uint TEAM = 1;
+layout(constant_id = 3) const uint TEAM = 1;
 
 layout(binding = 1) readonly buffer Locations { vec2 locations[]; };
 layout(binding = 2) readonly buffer Weights { float weights[]; };
-layout(binding = 3) buffer Result { Unit result[]; };
+layout(binding = 3) buffer Result { StoredUnit result[]; };
 
-uint firstUnit;
+uint firstUnit, prefetched = 0;
 Unit sums[RUN];
 
 void visit(uvec4 corners, vec4 factors) {
+    if (CPU) prefetched |= prefetchValue(mix(corners, uvec4(0), equal(corners, uvec4(ABSENT))) + firstUnit, RUN);
     [[unroll]] for (int c = 0; c < 4; c++) {
         // A factor of zero would not do: the weight or the value may be NaN.
         if (corners[c] != ABSENT) {
@@ -31,18 +32,19 @@ void visit(uvec4 corners, vec4 factors) {
 
 void main() {
     uvec2 thread = THREAD_ID.xy;
-    uint row = TEAM == 1 ? headByHead(thread.x) : thread.x / TEAM;
+    uint row = thread.x / TEAM;
+    if (CPU) row = headByHead(row);
     firstUnit = (thread.y * TEAM + thread.x % TEAM) * RUN;
     [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] = Unit(0.0);
 
     visitSamples(row, firstUnit < units);
 
     if (row >= rows || firstUnit >= units) return;
-    uint at = row * units + firstUnit;
+    uint at = row * units + firstUnit + prefetched;
     [[unroll]] for (uint i = 0; i < RUN; i++) {
         if (inRun(i, units - firstUnit)) {
-            if (accumulate != 0) sums[i] += result[at + i];
-            result[at + i] = sums[i];
+            if (accumulate != 0) sums[i] += loaded(result[at + i]);
+            result[at + i] = stored(sums[i]);
         }
     }
 }

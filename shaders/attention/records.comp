@@ -12,11 +12,13 @@ layout(binding = 2) readonly buffer Locations { vec2 locations[]; };
 layout(binding = 3) readonly buffer Weights { float weights[]; };
 
 void main() {
-    uint i = THREAD_ID.x, at;
+    uint i = THREAD_ID.x;
     if (i >= count) return;
-    uint row = rowOf(order[i], at);
+    uint number = order[i], row = number / points, at = placeOf(row, number - row * points);
+    vec2 location = locations[at];
+    float weight = weights[at];
     ivec2 cell;
     vec2 fraction;
-    locate(locations[at], level, cell, fraction);
-    records[i] = uvec4(floatBitsToUint(vec3(fraction, weights[at])), row);
+    locate(location, level, cell, fraction);
+    records[i] = uvec4(floatBitsToUint(vec3(fraction, weight)), row);
 }

@@ -9,19 +9,19 @@
 #include "pass.glsl"
 #include "value.glsl"
 
-layout(constant_id = 2) const uint TEAM = 1;
+layout(constant_id = 3) const uint TEAM = 1;
 // The units that this dispatch covers, where a head has too many for one thread's loop.
-layout(constant_id = 3) const uint FROM_UNIT = 0;
-layout(constant_id = 4) const uint TO_UNIT = 1;
+layout(constant_id = 4) const uint FROM_UNIT = 0;
+layout(constant_id = 5) const uint TO_UNIT = 1;
 
 const uint THREADS = 128;
 const uint SLOTS = TEAM == 1 ? 1 : THREADS;
 
 layout(local_size_x = THREADS) in;
 
-layout(binding = 1) readonly buffer GradOutput { Unit gradOutput[]; };
+layout(binding = 1) readonly buffer GradOutput { StoredUnit gradOutput[]; };
 layout(binding = 2) readonly buffer Locations { vec2 locations[]; };
-layout(binding = 3) buffer Slopes { vec4 slopes[]; };
+layout(binding = 3) buffer Slopes { Quad slopes[]; };
 
 shared uvec4 stagedCorners[SLOTS];
 shared uint stagedRows[SLOTS];
@@ -34,10 +34,12 @@ vec4 productsOf(uint row, uvec4 corners, uint member) {
     // Reading something for an absent corner lets the four loads go out together.
     corners = mix(corners, uvec4(0), absent);
 
+    if (CPU) row += prefetchValue(corners, units);
+
     vec4 products = vec4(0.0);
     for (uint unit = FROM_UNIT + member * RUN; unit < min(TO_UNIT, units); unit += TEAM * RUN) {
         Unit gradient[RUN];
-        [[unroll]] for (uint i = 0; i < RUN; i++) gradient[i] = gradOutput[row * units + unit + i];
+        [[unroll]] for (uint i = 0; i < RUN; i++) gradient[i] = loaded(gradOutput[row * units + unit + i]);
         [[unroll]] for (int c = 0; c < 4; c++) {
             readValue(corners[c] + unit, RUN);
             [[unroll]] for (uint i = 0; i < RUN; i++) products[c] += dot(gradient[i], run[i]);
@@ -65,10 +67,10 @@ vec4 teamProductsOf(uint row, uvec4 corners) {
 }
 
 void main() {
-    // Threads that work alone go through ABREAST rows side by side, which then wait for memory together.
-    const uint ABREAST = TEAM == 1 ? 8 : 1;
+    // A CPU goes through ABREAST rows side by side, which then wait for memory together.
+    const uint ABREAST = CPU ? 8 : 1;
     uint step = THREAD_ID.x / ABREAST, block = step / samples, s = firstSample + step - block * samples;
-    uint row = TEAM == 1 ? headByHead(block * ABREAST + THREAD_ID.x % ABREAST) : block;
+    uint row = CPU ? headByHead(block * ABREAST + THREAD_ID.x % ABREAST) : block;
     uint at = row * rowSamples + s;
     Sample one = Sample(uvec4(ABSENT), vec2(0.0), vec2(0.0));
     if (row < rows) one = sampleAt(locations[at], s, originOf(row));
@@ -82,6 +84,6 @@ void main() {
         one.mapSize.y * dot(vec2(rest.x, one.fraction.x), products.zw - products.xy),
         dot(bilinear(one.fraction), products),
         float(one.corners != uvec4(ABSENT)));
-    if (accumulate != 0) result += slopes[at];
-    slopes[at] = result;
+    if (accumulate != 0) result += uintBitsToFloat(wordsOf(slopes[at]));
+    slopes[at] = quadOf(floatBitsToUint(result));
 }

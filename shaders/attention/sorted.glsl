@@ -45,9 +45,5 @@ uvec4 cornersOfKey(uint key) {
     return mix(((item * pixels + corners) * heads + map - item * heads) * units, corners, equal(corners, uvec4(ABSENT)));
 }
 
-// Returns the row of this level's sample i, and its place in locations and weights.
-uint rowOf(uint i, out uint at) {
-    uint row = i / points;
-    at = row * rowSamples + firstSample + i - row * points;
-    return row;
-}
+// Returns where a point of this level lies in locations and weights.
+uint placeOf(uint row, uint point) { return row * rowSamples + firstSample + point; }
