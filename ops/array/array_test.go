@@ -112,7 +112,7 @@ func checkScan(t *testing.T, dev *engine.Device, n int) {
 
 func TestScan(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
-		for _, n := range []int{0, 1, 239, 240, 1919, 1920, 1921, 80_001} {
+		for _, n := range []int{0, 1, 1039, 1040, 1919, 1920, 1921, 80_001} {
 			checkScan(t, dev, n)
 		}
 	})

@@ -20,8 +20,12 @@ func BenchmarkOps(b *testing.B) {
 	run := func(name string, build func(r *engine.Recorder)) {
 		b.Run(name, func(b *testing.B) {
 			program := gputest.Run(b, dev, build)
+			var profile engine.Profile
 			for b.Loop() {
-				gputest.Check(b, program.Run(b.Context()))
+				gputest.Check(b, program.Run(engine.WithProfile(b.Context(), &profile)))
+			}
+			for _, step := range profile.Steps() {
+				b.ReportMetric(step.Time.Seconds()*1e3/float64(b.N), step.Name+"-ms")
 			}
 		})
 	}

@@ -7,9 +7,6 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// fillItems is the number of words that one thread of the shader writes.
-const fillItems = 8
-
 // Fill sets every element of dst to value, bit for bit, and returns dst, which must not be nil.
 func Fill[T engine.Element](r *engine.Recorder, dst *engine.Tensor[T], value T) *engine.Tensor[T] {
 	if !op.Begin(r, "array.Fill").Usable("dst", dst) {
@@ -27,8 +24,7 @@ func Fill[T engine.Element](r *engine.Recorder, dst *engine.Tensor[T], value T) 
 	size, flat := int(unsafe.Sizeof(value)), dst.Reshape(-1)
 	for from, to := range r.Split(flat.Len(), size) {
 		words := ceilDiv((to-from)*size, 4)
-		grid := engine.Grid{ceilDiv(words, fillItems*groupThreads) * groupThreads}
-		r.Dispatch(op.Kernel("array/fill", 0), grid, params{words, pattern}, flat.Slice(from, to))
+		r.Dispatch(op.Kernel("array/fill", 0), stridedGrid(words), params{words, pattern}, flat.Slice(from, to))
 	}
 	return dst
 }

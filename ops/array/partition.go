@@ -41,7 +41,7 @@ func Partition(r *engine.Recorder, dst, count, src, flags *engine.Tensor[uint32]
 	}
 	for dstFrom, dstTo := range r.Split(n, 4) {
 		for from, to := range r.Split(n, 4) {
-			r.Dispatch(op.Kernel("array/partition", 0), engine.Grid{to - from},
+			r.Dispatch(op.Kernel("array/partition", 128), stridedGrid(to-from),
 				params{to - from, from, n - 1, dstFrom, dstTo - dstFrom, numbered, opts.ReverseRest},
 				dst.Slice(dstFrom, dstTo), src.Slice(from, to), ranks.Slice(from, to), total)
 		}

@@ -38,13 +38,13 @@ type scan struct {
 }
 
 type scanParams struct {
-	SrcCount, DstCount int
-	HasBefore          bool
+	TileSize, SrcCount, DstCount int
+	HasBefore                    bool
 }
 
-// kernel returns the device's kernel, with the elements and the threads in each of its tiles.
-func (s scan) kernel(reduce bool) (k engine.Kernel, tileSize, tileThreads int) {
-	name, items, threads := "array/scan_serial", 240, 1
+// kernel returns the device's kernel for n elements, with the elements and the threads in each of its tiles.
+func (s scan) kernel(n int, reduce bool) (k engine.Kernel, tileSize, tileThreads int) {
+	name, items, threads := "array/scan_serial", serialTile(n, 1024), 1
 	if onHardware(s.r) {
 		name, items, threads = "array/scan_tiled", 15, groupThreads
 	}
@@ -52,8 +52,8 @@ func (s scan) kernel(reduce bool) (k engine.Kernel, tileSize, tileThreads int) {
 }
 
 func (s scan) record(dst, src *engine.Tensor[uint32]) {
-	reduce, tileSize, tileThreads := s.kernel(true)
-	spread, _, _ := s.kernel(false)
+	reduce, tileSize, tileThreads := s.kernel(dst.Len(), true)
+	spread, _, _ := s.kernel(dst.Len(), false)
 	pieces, tiles := cutIntoTiles(s.r, dst.Len(), tileSize)
 	terms := func(p piece) *engine.Tensor[uint32] { return src.Slice(min(p.from, src.Len()), min(p.to, src.Len())) }
 
@@ -61,14 +61,14 @@ func (s scan) record(dst, src *engine.Tensor[uint32]) {
 	if tiles > 1 {
 		sums = engine.Scratch[uint32](s.r, tiles)
 		for _, p := range pieces {
-			s.r.Dispatch(reduce, engine.Grid{p.tiles * tileThreads}, scanParams{terms(p).Len(), p.tiles, false},
+			s.r.Dispatch(reduce, engine.Grid{p.tiles * tileThreads}, scanParams{tileSize, terms(p).Len(), p.tiles, false},
 				p.tilesOf(sums), terms(p), terms(p))
 		}
 		scan{r: s.r, inPlace: true}.record(sums, sums)
 	}
 	for _, p := range pieces {
 		in := terms(p)
-		params := scanParams{in.Len(), p.to - p.from, sums != nil}
+		params := scanParams{tileSize, in.Len(), p.to - p.from, sums != nil}
 		if s.inPlace {
 			in = p.of(dst) // views that overlap must be equal
 		}

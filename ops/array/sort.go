@@ -66,12 +66,10 @@ func newSorter(r *engine.Recorder, n int) sorter {
 	limits := r.Device().Info().Limits
 	s := sorter{r: r, family: "tiled", maxDigits: 256, tileSize: 2048, tileThreads: groupThreads}
 	if !onHardware(r) {
-		// Eight threads each keep counters in shared memory. A tile is long enough to pay for setting them
-		// up, and an odd number of cache lines, so that the threads use different cache sets.
-		const threads, wantedTiles, line = 8, 128, 16
-		s.family, s.tileThreads = "serial", 1
+		// Eight threads each keep counters in shared memory. A tile is long enough to pay for setting them up.
+		const threads = 8
+		s.family, s.tileSize, s.tileThreads = "serial", serialTile(n, 2048), 1
 		s.maxDigits = min(1024, 1<<(bits.Len(uint(limits.SharedBytes/(4*threads)|2))-1))
-		s.tileSize = (min(max(n/wantedTiles, 2048), 16384)/line | 1) * line
 	}
 	s.pieces, s.tiles = cutIntoTiles(r, n, s.tileSize)
 	// The table of digits by tiles is bound whole.

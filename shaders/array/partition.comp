@@ -3,11 +3,13 @@
 // Moves each element of a stable partition to its place.
 //
 // ranks: twice the number of chosen elements before each one, plus one if it is chosen itself.
-// total: the same for the place past the end. One thread for each element.
+// total: the same for the place past the end.
+// A group takes a tile, and each thread every GROUP-th element of it.
 
 #include "../include/dispatch.glsl"
 
-layout(local_size_x = 128) in;
+const uint GROUP = 128, ITEMS = 8;
+layout(local_size_x = GROUP) in;
 
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
@@ -25,11 +27,7 @@ layout(binding = 1) readonly buffer Src { uint src[]; };
 layout(binding = 2) readonly buffer Ranks { uint ranks[]; };
 layout(binding = 3) readonly buffer Total { uint total; };
 
-void main() {
-    uint i = THREAD_ID.x;
-    if (i >= count) {
-        return;
-    }
+void move(uint i) {
     uint rank = ranks[i], to = rank / 2;
     if (rank % 2 == 0) {
         uint restBefore = srcFirst + i - to;
@@ -37,5 +35,12 @@ void main() {
     }
     if (to - dstFirst < dstCount) {
         dst[to - dstFirst] = numbered ? srcFirst + i : src[i];
+    }
+}
+
+void main() {
+    uint first = GROUP_ID.x * GROUP * ITEMS;
+    for (uint i = first + gl_LocalInvocationIndex; i < min(first + GROUP * ITEMS, count); i += GROUP) {
+        move(i);
     }
 }

@@ -10,6 +10,7 @@ layout(constant_id = 1) const bool RANK = false;
 
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
+    uint tileSize;
     uint srcCount;
     uint dstCount;
     bool hasBefore;

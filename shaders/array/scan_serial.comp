@@ -4,17 +4,15 @@
 
 #include "scan.glsl"
 
-// An odd number of cache lines, so that neighbouring threads use different cache sets.
-const uint TILE = 240;
-layout(local_size_x = 16) in;
+layout(local_size_x = 8) in;
 
 void main() {
-    uint tile = THREAD_ID.x, first = tile * TILE;
+    uint tile = THREAD_ID.x, first = tile * tileSize;
     if ((REDUCE ? tile : first) >= dstCount) {
         return;
     }
     uint sum = hasBefore ? before[tile] : 0;
-    uint end = min(first + TILE, REDUCE ? srcCount : dstCount);
+    uint end = min(first + tileSize, REDUCE ? srcCount : dstCount);
     for (uint i = first; i < end; i++) {
         uint own = term(i);
         if (!REDUCE) {

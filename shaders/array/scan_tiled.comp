@@ -7,11 +7,11 @@
 #include "group_scan.glsl"
 
 // Odd, so that threads ITEMS apart use different banks.
-const uint ITEMS = 15, TILE = GROUP * ITEMS;
-shared uint staged[TILE];
+const uint ITEMS = 15;
+shared uint staged[GROUP * ITEMS]; // tileSize must match
 
 void main() {
-    uint thread = gl_LocalInvocationIndex, tile = GROUP_ID.x, first = tile * TILE;
+    uint thread = gl_LocalInvocationIndex, tile = GROUP_ID.x, first = tile * tileSize;
     uint sum = 0;
     if (REDUCE) {
         for (uint item = 0; item < ITEMS; item++) {

@@ -33,10 +33,12 @@ layout(binding = 3) writeonly buffer DstValues { uint dstValues[]; };
 layout(binding = 4) writeonly buffer DstKeys { uint dstKeys[]; };
 #endif
 
-void move(uint from, uint key, uint to) {
+uint valueAt(uint i) { return numbered ? firstKey + i : values[i]; }
+
+void put(uint to, uint key, uint value) {
     to -= dstFirst;
     if (to < dstCount) {
-        dstValues[to] = numbered ? firstKey + from : values[from];
+        dstValues[to] = value;
 #ifdef PAIRS
         dstKeys[to] = key;
 #endif

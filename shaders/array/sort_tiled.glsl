@@ -66,6 +66,6 @@ void main() {
 
     for (uint i = thread; i < size; i += GROUP) {
         uint from = first + order[i], key = keys[from];
-        move(from, key, displacement[digitOf(key)] + i);
+        put(displacement[digitOf(key)] + i, key, valueAt(from));
     }
 }
