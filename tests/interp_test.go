@@ -14,7 +14,7 @@ import (
 func TestInterpolateGolden(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		eachCase(t, "interpolate", 16, func(t *testing.T, dir string, params struct{ Tolerance float64 }) {
-			for _, opts := range []interp.Options{{}, {Reproducible: true, ChannelsLast: true}} {
+			for _, opts := range []interp.Options{{}, {Method: interp.Tree, Reproducible: true, ChannelsLast: true}} {
 				checkInterpolation(t, dev, dir, opts, params.Tolerance)
 			}
 		})

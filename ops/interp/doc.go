@@ -6,8 +6,8 @@
 // features; coordinates have none.
 //
 // Shapes are written with B for the clouds in a batch, N for the points and M for the centres of each, and C for
-// the channels. B, N and C may be 0, and M may not. N and M are each at most a 32nd of the device's
-// Limits.BindingBytes, which gives 4,194,304 or more, and never past 33,554,432. B and C have no limit but memory.
+// the channels. B, N and C may be 0, and M may not. N and M may each be 4,194,304 on any device, and up to
+// 33,554,432 on one that can bind 32 bytes for each. B and C have no limit but memory.
 //
 // Every op records steps on an [engine.Recorder], and reports errors to it. A nil destination gives scratch.
 // Destinations are overwritten, and may not overlap another argument.

@@ -12,6 +12,8 @@ type Method string
 const (
 	// Exhaustive measures every point against every centre. It needs no scratch, and takes at most 32,768 centres.
 	Exhaustive Method = "exhaustive"
+	// Tree sorts the centres into nested cells on the device, in every run, and visits only the cells near a point.
+	Tree Method = "tree"
 )
 
 // maxExhaustive keeps a thread's loops well under the 65,535 iterations that old lavapipe allows.
@@ -44,8 +46,8 @@ func search(r *engine.Recorder, c op.Call, dst Neighbours, points, centres *engi
 		return dst, s
 	}
 
-	for from, to := range r.Split(s.clouds, itemBytes*max(s.points, s.centres), 12*s.points,
-		4*points.Len()/s.clouds, 4*centres.Len()/s.clouds) {
+	for from, to := range r.Split(s.clouds, 4*walkWords*s.points, 4*recordWords*treeOver(s.centres).records,
+		12*s.points, 4*points.Len()/s.clouds, 4*centres.Len()/s.clouds) {
 		piece := s
 		piece.clouds = to - from
 		find(r, dst.slice(from, to), coordinatesOf(points, from, to), coordinatesOf(centres, from, to), piece)
@@ -72,14 +74,32 @@ func coordinatesOf(t *engine.Tensor[float32], from, to int) *engine.Tensor[float
 // finder records the search of clouds that can be bound whole.
 type finder func(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes)
 
-func chooseMethod(_ *engine.Recorder, c op.Call, method Method, s sizes) finder {
-	if method != "" && method != Exhaustive {
-		c.Failf("unknown method %q", method)
-	}
-	if s.centres > maxExhaustive {
-		c.Failf("%d centres, at most %d for the %s method", s.centres, maxExhaustive, Exhaustive)
+func chooseMethod(r *engine.Recorder, c op.Call, method Method, s sizes) finder {
+	switch method {
+	case "":
+		if s.centres > maxExhaustive || treeIsFaster(r, s) {
+			return searchTree
+		}
+	case Tree:
+		return searchTree
+	case Exhaustive:
+		if s.centres > maxExhaustive {
+			c.Failf("%d centres, at most %d for the method %q", s.centres, maxExhaustive, Exhaustive)
+		}
+	default:
+		c.Failf("method %q, want %q or %q", method, Exhaustive, Tree)
 	}
 	return searchExhaustively
+}
+
+// treeIsFaster weighs the tree's costs in units of one pair of the exhaustive search.
+func treeIsFaster(r *engine.Recorder, s sizes) bool {
+	perPoint, perCentre, fixed := 4096.0, 4096.0, 2e9
+	if isSoftware(r) {
+		fixed = 1e8
+	}
+	points, centres := float64(s.points), float64(s.centres)
+	return float64(s.clouds)*(points*centres-perPoint*points-perCentre*centres) > fixed
 }
 
 func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes) {

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// itemBytes is the most that a point or centre takes in any buffer that has to be bound whole.
+	// itemBytes is the most that a point or centre takes in any buffer that has to be bound whole,
+	// once their number is rounded up to a power of two.
 	itemBytes = 32
 	// maxItems keeps a tree within the depth that tree_search.comp tracks.
 	maxItems = 1 << 25
@@ -47,7 +48,7 @@ func (s sizes) checkFeatures(c op.Call, name string, t *engine.Tensor[float32], 
 
 // checkCounts refuses clouds that have no centres or are too large.
 func (s sizes) checkCounts(r *engine.Recorder, c op.Call) {
-	limit := min(r.Device().Info().Limits.BindingBytes/itemBytes, maxItems)
+	limit := min(powerOfTwoFrom(r.Device().Info().Limits.BindingBytes/itemBytes+1)/2, maxItems)
 	switch {
 	case s.centres < 1:
 		c.Failf("%d centres, want at least 1", s.centres)

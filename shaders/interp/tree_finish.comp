@@ -1,0 +1,30 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// Turns the finished walks of tree_search.comp into indices and weights, both (clouds, 3, pointCount).
+//
+// One thread for each point, with y along the clouds.
+
+#include "tree.glsl"
+
+layout(push_constant) uniform Params {
+    uvec3 firstGroup;
+    uint pointCount;
+};
+
+layout(binding = 0) readonly buffer Walks { uvec4 walks[]; };
+layout(binding = 1) writeonly buffer Indices { int indices[]; };
+layout(binding = 2) writeonly buffer Weights { float weights[]; };
+
+void main() {
+    uint point = THREAD_X, cloud = GROUP_ID.y, walk = cloud * 2 * pointCount + point;
+    if (point >= pointCount) {
+        return;
+    }
+    Nearest nearest = Nearest(walks[walk].xyz, walks[walk + pointCount].xyz);
+    vec3 weight = weightsOf(nearest);
+    for (uint k = 0; k < 3; k++) {
+        uint at = (cloud * 3 + k) * pointCount + point;
+        indices[at] = int(nearest.index[k]);
+        weights[at] = weight[k];
+    }
+}
