@@ -31,8 +31,11 @@ func FilterRows(rows, response []float32, n, length int, edgePadding bool) []flo
 }
 
 // DFT returns the unscaled transform of a row-major array along some axes, with exp(+2πi jk/n) if inverse.
-func DFT(data []complex128, shape, axes []int, inverse bool) []complex128 {
-	result := slices.Clone(data)
+func DFT[C complex64 | complex128](data []C, shape, axes []int, inverse bool) []complex128 {
+	result := make([]complex128, len(data))
+	for i, z := range data {
+		result[i] = complex128(z)
+	}
 	for _, axis := range axes {
 		n, inner := shape[axis], elementsAfter(shape, axis)
 		transform, line := fourier.NewCmplxFFT(n), make([]complex128, n)
@@ -92,6 +95,16 @@ func Parts[C complex64 | complex128](numbers []C) []float64 {
 		parts = append(parts, real(complex128(z)), imag(complex128(z)))
 	}
 	return parts
+}
+
+// ComplexNoise returns n numbers that depend only on the seed. They have no mean, which would put most of
+// a spectrum's norm in one bin and hide errors in the others.
+func ComplexNoise[C complex64 | complex128](seed uint64, n int) []C {
+	parts, numbers := Uniform(seed, 2*n), make([]C, n)
+	for i := range numbers {
+		numbers[i] = C(complex(parts[2*i]-0.5, parts[2*i+1]-0.5))
+	}
+	return numbers
 }
 
 func elementsAfter(shape []int, axis int) int {
