@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -29,7 +30,7 @@ func (c *demoCommand) Run(a *app) error {
 	}
 	defer dev.Close()
 	g := tomo.Geometry{Bins: demoSide, Angles: tomo.HalfTurn(demoSide)}
-	fbp, err := pipeline.NewFBP(dev, g, pipeline.FBPOptions{})
+	fbp, err := pipeline.NewFBP(dev, g, pipeline.FBPOptions{Circle: true}) // the corners are not seen from every angle
 	if err != nil {
 		return err
 	}
@@ -51,6 +52,11 @@ func (c *demoCommand) Run(a *app) error {
 
 	exact, ties := reference.CentredScan(demoSide, g.Angles, axis, demoSide, demoSide).
 		Backproject(reference.RampFilter(sinogram, demoSide, "ram-lak", false))
+	for i := range exact {
+		if math.Hypot(float64(i%demoSide)-axis, float64(i/demoSide)-axis) > demoSide/2 {
+			exact[i] = 0
+		}
+	}
 	arithmeticError, phantomError := reference.SliceError(slice, exact, ties), reference.RelativeL2(slice, truth)
 	gups := demoSide * demoSide * demoSide / elapsed.Seconds() / 1e9
 	a.notef("Reconstructed %dx%[1]d pixels from %[1]d angles on %s", demoSide, dev.Info().Name)

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/bench"
+	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/selftest"
+)
+
+func TestUsage(t *testing.T) {
+	inNewFolder(t)
+	wantRefusal(t, 2, nil, "--help")
+	wantRefusal(t, 2, []string{"frobnicate"}, "frobnicate")
+	wantRefusal(t, 2, []string{"bench", "nothing"}, "nothing", "fbp-volume")
+	for args, want := range map[string]string{
+		"--help": "selftest", "fbp --help": "--angle-range", "version": "scoria ", "devices": "VULKAN", "bench --list": "fbp-slice",
+	} {
+		if stdout, _ := scoria(t, 0, strings.Fields(args)...); !strings.Contains(stdout, want) {
+			t.Errorf("%s printed %q, without %q", args, stdout, want)
+		}
+	}
+}
+
+func TestDevicesListsWhatDeviceTakes(t *testing.T) {
+	devices := summaryOf[struct{ Devices []struct{ Name, UUID string } }](t, "devices").Devices
+	if len(devices) < len(gputest.Drivers) {
+		t.Fatalf("devices: %v", devices)
+	}
+	inNewFolder(t)
+	saveArray(t, "sino.npy", []float32{1}, 1, 1)
+	for _, d := range devices {
+		summary := summaryOf[struct{ Device string }](t, "fbp", "sino.npy", "-o", "out.npy", "--force", "--filter", "none", "--device", d.UUID)
+		if summary.Device != d.Name {
+			t.Errorf("%s ran on %q, want %q", d.UUID, summary.Device, d.Name)
+		}
+	}
+}
+
+func TestSelftestPassesOnEveryDriver(t *testing.T) {
+	for _, driver := range gputest.Drivers {
+		summary := summaryOf[struct{ Checks []checkOutcome }](t, "selftest", "--device", driver)
+		if len(summary.Checks) != len(selftest.All()) || summary.Checks[0].Result != "pass" {
+			t.Errorf("%s: %+v", driver, summary.Checks)
+		}
+	}
+}
+
+func TestSelftestVerdicts(t *testing.T) {
+	check := selftest.Check{Tolerance: 1e-5}
+	for _, c := range []struct {
+		measured float64
+		err      error
+		want     string
+	}{
+		{1e-6, nil, "pass"}, {2e-5, nil, "FAIL"}, {math.NaN(), nil, "FAIL"}, {0, errors.New("lost"), "FAIL"},
+		{0, fmt.Errorf("float64 is %w", engine.ErrUnsupported), "unsupported"},
+	} {
+		if got := judge(check, c.measured, c.err).Result; got != c.want {
+			t.Errorf("%v, %v: got %s, want %s", c.measured, c.err, got, c.want)
+		}
+	}
+}
+
+func TestDemoAgreesWithFBPOnItsOwnSinogram(t *testing.T) {
+	inNewFolder(t)
+	summary := summaryOf[map[string]any](t, "demo", "-o", "demo")
+	if summary["rel_error"].(float64) > 1e-5 || summary["phantom_error"].(float64) > 0.1 {
+		t.Errorf("summary %v", summary)
+	}
+	scoria(t, 0, "fbp", "demo/sinogram.npy", "-o", "again.npy", "--circle")
+	slice, _ := loadArray[float32](t, "demo", "slice.npy")
+	if again, _ := loadArray[float32](t, "again.npy"); !slices.Equal(again, slice) {
+		t.Error("fbp gives another slice")
+	}
+}
+
+func TestBenchReportsTimesAndError(t *testing.T) {
+	result := summaryOf[bench.Result](t, "bench", "fbp-slice")
+	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
+		result.RelativeError == 0 || result.RelativeError > 1e-5 {
+		t.Errorf("%+v", result)
+	}
+}

@@ -1,0 +1,57 @@
+package tomo_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// Reconstruct a disc of density 1, with the filtered rows in scratch memory.
+func Example() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	const angles, bins, radius = 90, 65, 25
+	chords := make([]float32, angles*bins)
+	for i := range chords {
+		offset := float64(i%bins - bins/2)
+		chords[i] = float32(2 * math.Sqrt(max(0, radius*radius-offset*offset)))
+	}
+	sinogram, _ := engine.Upload(ctx, dev, chords, angles, bins)
+	slice, _ := engine.Alloc[float32](dev, bins, bins)
+
+	geometry := tomo.Geometry{Bins: bins, Angles: tomo.HalfTurn(angles)}
+	program, err := dev.Record(func(r *engine.Recorder) { // a tensor that could not be made fails here too
+		rows := tomo.Filter(r, nil, sinogram, tomo.FilterOptions{Window: tomo.Hann})
+		tomo.Backproject(r, slice, rows, geometry, tomo.BackprojectOptions{Circle: true})
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	pixels, _ := slice.Download(ctx)
+	fmt.Printf("middle %.2f, corner %.2f\n", pixels[len(pixels)/2], pixels[0])
+	// Output: middle 1.00, corner 0.00
+}
+
+// Make a filter of your own: the ramp, cut off at a quarter of a cycle per bin.
+func ExampleResponse() {
+	response, err := tomo.Response(4, tomo.RamLak)
+	if err != nil {
+		log.Fatal(err)
+	}
+	clear(response[len(response)/2+1:])
+	opts := tomo.FilterOptions{Response: response}
+	fmt.Printf("%.3f\n", opts.Response)
+	// Output: [0.025 0.123 0.250 0.000 0.000]
+}
