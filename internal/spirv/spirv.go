@@ -4,6 +4,8 @@
 // It checks structure, not meaning: full validation is spirv-val's job. Any input is safe to parse.
 package spirv
 
+//go:generate go run ../../tools/spvgen testdata
+
 // Scalar is the type of a number in a shader.
 type Scalar uint8
 
