@@ -21,11 +21,12 @@ var Drivers = []string{"lavapipe", "swiftshader"}
 
 // manifests lists the drivers' files. SCORIA_TEST_LAVAPIPE and SCORIA_TEST_SWIFTSHADER name other builds.
 func manifests() []string {
-	const dir = "/usr/share/vulkan/icd.d/"
+	const dir, swiftShader = "/usr/share/vulkan/icd.d/", "/vk_swiftshader_icd.json"
 	machine := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
 	return []string{
 		cmp.Or(os.Getenv("SCORIA_TEST_LAVAPIPE"), firstFile(dir+"lvp_icd."+machine+".json", dir+"lvp_icd.json")),
-		cmp.Or(os.Getenv("SCORIA_TEST_SWIFTSHADER"), "/usr/lib/chromium/vk_swiftshader_icd.json"),
+		cmp.Or(os.Getenv("SCORIA_TEST_SWIFTSHADER"), firstFile("/usr/lib/chromium"+swiftShader,
+			"/opt/google/chrome"+swiftShader, "/snap/chromium/current/usr/lib/chromium-browser"+swiftShader)),
 	}
 }
 

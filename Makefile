@@ -1,0 +1,62 @@
+# Each target installs what it needs, through tools/setup.sh.
+
+export SCORIA_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/scoria
+LINT := $(SCORIA_TOOLS)/lint/bin
+DRIVER_FILE := lvp_icd.$(shell uname -m).json
+CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build demo test test-race test-current lint generate check-generated cross bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
+
+demo: build
+	tools/setup.sh run
+	bin/scoria demo -o out --force
+
+test:
+	tools/setup.sh test
+	go test -timeout 20m ./...
+
+# The packages that start goroutines.
+test-race:
+	tools/setup.sh test
+	go test -race -skip 'TenThousand|Disc' ./engine ./pipeline ./internal/arrayfile/... ./internal/atomicfile
+
+# The conformance tests again, on current lavapipe.
+test-current:
+	tools/setup.sh test lavapipe
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests
+
+lint:
+	tools/setup.sh lint
+	"$(LINT)/golangci-lint" run ./...
+	"$(LINT)/ruff" check .
+	"$(LINT)/ruff" format --check .
+	"$(LINT)/mypy"
+
+generate:
+	tools/setup.sh test
+	go generate ./...
+
+check-generated:
+	go run ./tools/spvgen -check .
+	go generate ./vk
+	git diff --exit-code -- vk
+	go mod tidy -diff
+
+cross:
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit 1; \
+	done
+
+# WORKLOADS picks some of them, as in: make bench WORKLOADS=fbp-volume
+bench: build
+	tools/setup.sh run lavapipe peers
+	python3 tools/peers/compare.py --scoria bin/scoria \
+		--driver "lavapipe (current)=$(CURRENT_LAVAPIPE)" \
+		--driver "lavapipe (system)=$(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd*.json))" \
+		--driver "SwiftShader=/usr/lib/chromium/vk_swiftshader_icd.json" \
+		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
+		--python /usr/bin/python3 --python python3 $(WORKLOADS)

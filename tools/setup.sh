@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# Installs what a make target needs and is missing, and says what it installs.
+# usage: tools/setup.sh run|test|lint|lavapipe|peers|viewer|slurm...
+set -euo pipefail
+
+tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
+
+fail() {
+	echo "setup: $*" >&2
+	exit 1
+}
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+installed() {
+	for name in "$@"; do
+		[ "$(dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null | head -n 1)" = installed ] && return
+	done
+	return 1
+}
+
+first_offered() {
+	for name in "$@"; do
+		if LC_ALL=C apt-cache policy "$name" | grep 'Candidate: [^(]' >/dev/null; then
+			echo "$name"
+			return
+		fi
+	done
+	fail "apt offers none of: $*"
+}
+
+# apt_needs takes packages. One that releases name differently is given as "this that".
+apt_needs() {
+	if ! command -v apt-get >/dev/null; then
+		echo "setup: there is no apt here, so make sure that you have the like of: $*" >&2
+		return
+	fi
+	local missing=() chosen=() names
+	for names in "$@"; do
+		# shellcheck disable=SC2086 # the alternatives are separate words
+		installed $names || missing+=("$names")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	as_root apt-get update -qq
+	for names in "${missing[@]}"; do
+		# shellcheck disable=SC2086
+		chosen+=("$(first_offered $names)")
+	done
+	echo "setup: installing ${chosen[*]}" >&2
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${chosen[@]}" >/dev/null
+}
+
+# conda_needs makes an environment of the given name from conda-forge, again if its packages have changed.
+conda_needs() {
+	local prefix=$tools/$1
+	shift
+	[ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+	command -v micromamba >/dev/null || fail "install micromamba, which fetches these from conda-forge: $*"
+	echo "setup: installing $* in $prefix" >&2
+	local verb=create
+	[ ! -d "$prefix/conda-meta" ] || verb=install
+	micromamba "$verb" -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+	echo "$*" >"$prefix/.packages"
+}
+
+# Debian ships SwiftShader inside Chromium. Ubuntu has Chromium only as a snap, which carries it too.
+swiftshader() {
+	[ -z "${SCORIA_TEST_SWIFTSHADER:-}" ] && [ ! -e /opt/google/chrome/vk_swiftshader_icd.json ] || return 0
+	apt_needs "chromium-common chromium-browser"
+}
+
+for need in "$@"; do
+	case $need in
+	run) apt_needs libvulkan1 mesa-vulkan-drivers ;;
+	test)
+		apt_needs libvulkan1 mesa-vulkan-drivers vulkan-validationlayers glslang-tools spirv-tools \
+			libvulkan-dev gcc libc6-dev "libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
+		swiftshader
+		;;
+	lint) conda_needs lint golangci-lint=2.12 ruff mypy numpy ;;
+	lavapipe) conda_needs lavapipe mesa-lavapipe ;;
+	peers)
+		apt_needs python3-silx python3-gpyfft python3-pyopencl pocl-opencl-icd
+		swiftshader
+		conda_needs peers silx-base pyopencl pocl astra-toolbox pyfftw scipy
+		conda_needs peers-torch python=3.11 "pytorch=*=cpu*" "mmcv=2.2.0=cpu_py311*" "py-opencv=*=headless*" scipy
+		;;
+	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev pkg-config xvfb xauth xdotool x11-apps imagemagick ;;
+	slurm) apt_needs slurmctld slurmd slurm-client munge ;;
+	*) fail "unknown need '$need'" ;;
+	esac
+done
