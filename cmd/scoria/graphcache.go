@@ -2,13 +2,11 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/atomicfile"
 	"github.com/scoria/scoria/internal/hostgraph"
 	"github.com/scoria/scoria/ops/graphcache"
 )
@@ -48,6 +46,8 @@ type graphCacheSummary struct {
 	TotalQueries   int               `json:"total_queries"`
 	TotalMiss      int               `json:"total_miss"`
 	MissRate       float64           `json:"miss_rate"`
+	Edges          int               `json:"edges"`
+	FetchedEdges   int               `json:"fetched_edges"`
 	Capacity       int               `json:"capacity"`
 	CachedVertices int               `json:"cached_vertices"`
 	CachedEdges    int               `json:"cached_edges"`
@@ -65,16 +65,24 @@ type graphCacheBatch struct {
 	Misses         int     `json:"num_miss"`
 	Due            int     `json:"num_threshold"`
 	MissRate       float64 `json:"miss_rate"`
+	Edges          int     `json:"edges"`
+	FetchedEdges   int     `json:"fetched_edges"`
 	CachedVertices int     `json:"cached_vertices"`
 	CachedEdges    int     `json:"cached_edges"`
 	Refused        bool    `json:"refused"`
 }
 
-func (c *graphCacheCommand) Run(a *app) error {
-	var outputs atomicfile.Batch
-	defer outputs.Abort()
-	if err := c.prepareOutputs(&outputs); err != nil {
-		return err
+func (c *graphCacheCommand) Run(a *app) (err error) {
+	var folder *outputFolder
+	if c.Output != "" {
+		var names []string
+		for batch := range c.Keys {
+			names = append(names, c.outputNames(batch)...)
+		}
+		if folder, err = newOutputFolder(c.Output, c.Force, names...); err != nil {
+			return err
+		}
+		defer folder.Abort()
 	}
 	graph, err := hostgraph.Load(c.Indptr, c.Edges)
 	if err != nil {
@@ -95,18 +103,22 @@ func (c *graphCacheCommand) Run(a *app) error {
 			own := graphcache.Stats{Queries: b.Hits + b.Misses, Misses: b.Misses}
 			batches = append(batches, graphCacheBatch{
 				File: c.Keys[b.Number], Queries: own.Queries, Hits: b.Hits, Misses: b.Misses, Due: b.Due, MissRate: own.MissRate(),
+				Edges: b.Edges, FetchedEdges: b.Fetched,
 				CachedVertices: b.After.Vertices, CachedEdges: b.After.Edges, Refused: b.After.Refusals > refusals,
 			})
 			refusals = b.After.Refusals
 			_ = bar.Add(1) // a terminal that cannot be drawn on is no reason to stop
-			return c.write(a, &outputs, b)
+			if folder == nil {
+				return nil
+			}
+			return c.save(a, folder, b)
 		},
 	})
 	bar.Close()
-	if err != nil {
-		return err
+	if err == nil && folder != nil {
+		err = folder.Commit()
 	}
-	if err := outputs.Commit(); err != nil {
+	if err != nil {
 		return err
 	}
 	summary := graphCacheSummary{
@@ -114,14 +126,17 @@ func (c *graphCacheCommand) Run(a *app) error {
 		Capacity: c.Capacity, CachedVertices: stats.Vertices, CachedEdges: stats.Edges, Refusals: stats.Refusals,
 		RefusedKeys: stats.Refused, TableKeys: stats.TableKeys, TableBytes: stats.TableBytes, Uncounted: stats.Uncounted,
 	}
+	for _, b := range batches {
+		summary.Edges, summary.FetchedEdges = summary.Edges+b.Edges, summary.FetchedEdges+b.FetchedEdges
+	}
 	if a.JSON {
 		return a.summarize(summary)
 	}
 	return summary.print(a)
 }
 
-// outputPaths names a batch's files, in the order of hostgraph.Batch.Columns.
-func (c *graphCacheCommand) outputPaths(batch int) (paths []string) {
+// outputNames names a batch's files, in the order of hostgraph.Batch.Columns.
+func (c *graphCacheCommand) outputNames(batch int) []string {
 	names := []string{"missing_keys", "indptr"}
 	for i := range c.Edges {
 		names = append(names, fmt.Sprint("edge_tensor_", i))
@@ -129,40 +144,20 @@ func (c *graphCacheCommand) outputPaths(batch int) (paths []string) {
 	if c.EdgePositions {
 		names = append(names, "edge_ids")
 	}
-	for _, name := range names {
-		paths = append(paths, filepath.Join(c.Output, fmt.Sprintf("%s_%03d.npy", name, batch)))
+	for i := range names {
+		names[i] += fmt.Sprintf("_%03d", batch)
 	}
-	return paths
+	return names
 }
 
-func (c *graphCacheCommand) prepareOutputs(outputs *atomicfile.Batch) error {
-	if c.Output == "" {
-		return nil
-	}
-	if err := outputs.MkdirAll(c.Output); err != nil {
-		return err
-	}
-	for batch := range c.Keys {
-		for _, path := range c.outputPaths(batch) {
-			if err := arrayfile.CheckOutput(path, c.Force); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (c *graphCacheCommand) write(a *app, outputs *atomicfile.Batch, b hostgraph.Batch) error {
-	if c.Output == "" {
-		return nil
-	}
+func (c *graphCacheCommand) save(a *app, folder *outputFolder, b hostgraph.Batch) error {
 	columns, err := b.Columns(a.ctx)
 	if err != nil {
 		return err
 	}
-	for i, path := range c.outputPaths(b.Number) {
-		opts := arrayfile.CreateOptions{Force: c.Force, Batch: outputs}
-		if err := arrayfile.WriteRaw(path, columns[i].Data, columns[i].Type, []int{columns[i].Len()}, opts); err != nil {
+	opts := arrayfile.CreateOptions{Force: c.Force, Batch: &folder.Batch}
+	for i, name := range c.outputNames(b.Number) {
+		if err := arrayfile.WriteRaw(folder.path(name), columns[i].Data, columns[i].Type, []int{columns[i].Len()}, opts); err != nil {
 			return err
 		}
 	}
@@ -171,15 +166,17 @@ func (c *graphCacheCommand) write(a *app, outputs *atomicfile.Batch, b hostgraph
 
 func (s graphCacheSummary) print(a *app) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "BATCH\tKEYS\tMISSES\tMISS RATE\tCACHED VERTICES\tCACHED EDGES\t")
+	fmt.Fprintln(table, "BATCH\tKEYS\tMISSES\tMISS RATE\tEDGES\tFETCHED\tCACHED VERTICES\tCACHED EDGES\t")
 	for i, b := range s.Batches {
 		note := ""
 		if b.Refused {
 			note = fmt.Sprintf("  refused %d", b.Due)
 		}
-		fmt.Fprintf(table, "%d\t%d\t%d\t%.4f\t%d\t%d\t%s\n", i, b.Queries, b.Misses, b.MissRate, b.CachedVertices, b.CachedEdges, note)
+		fmt.Fprintf(table, "%d\t%d\t%d\t%.4f\t%d\t%d\t%d\t%d\t%s\n",
+			i, b.Queries, b.Misses, b.MissRate, b.Edges, b.FetchedEdges, b.CachedVertices, b.CachedEdges, note)
 	}
-	fmt.Fprintf(table, "all\t%d\t%d\t%.4f\t%d\t%d\t\n", s.TotalQueries, s.TotalMiss, s.MissRate, s.CachedVertices, s.CachedEdges)
+	fmt.Fprintf(table, "all\t%d\t%d\t%.4f\t%d\t%d\t%d\t%d\t\n",
+		s.TotalQueries, s.TotalMiss, s.MissRate, s.Edges, s.FetchedEdges, s.CachedVertices, s.CachedEdges)
 	if err := table.Flush(); err != nil {
 		return err
 	}

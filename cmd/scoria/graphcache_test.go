@@ -25,7 +25,7 @@ func TestGraphCache(t *testing.T) {
 	args := graphCacheArgs(t, "--edge-positions", "-o", "out")
 	stdout, stderr := scoria(t, 0, args...)
 	table := strings.Join(strings.Fields(stdout), " ")
-	if !strings.Contains(table, "1 3 3 1.0000 1 2 refused 3") || !strings.HasSuffix(table, "3 4 2 0.5000 3 6 all 10 8 0.8000 3 6") ||
+	if !strings.Contains(table, "1 3 3 1.0000 7 7 1 2 refused 3") || !strings.HasSuffix(table, "3 4 2 0.5000 8 3 3 6 all 10 8 0.8000 21 16 3 6") ||
 		!strings.Contains(stderr, "3 of them found no room") {
 		t.Errorf("the report is\n%s%s", stdout, stderr)
 	}

@@ -48,6 +48,13 @@ type Graph struct {
 // Vertices returns the number of vertices.
 func (g Graph) Vertices() int { return len(g.Offsets) - 1 }
 
+func (g Graph) countEdges(keys []int64) (edges int) {
+	for _, key := range keys {
+		edges += int(g.Offsets[key+1] - g.Offsets[key])
+	}
+	return edges
+}
+
 // slice returns the neighbourhoods of vertices that are known to exist.
 func (g Graph) slice(keys []int64) graphcache.Neighbourhoods {
 	offsets := make([]int64, len(keys)+1)
@@ -78,7 +85,7 @@ func (g Graph) slice(keys []int64) graphcache.Neighbourhoods {
 
 // checkKeys checks that the keys are vertices, and that their edges fit in tensors of a given size.
 func (g Graph) checkKeys(keys []int64, tensorBytes int) error {
-	last, edges := int64(g.Vertices()-1), int64(0)
+	last := int64(g.Vertices() - 1)
 	if g.Edges[0].Type == arrayfile.Int32 {
 		last = min(last, math.MaxInt32)
 	}
@@ -86,10 +93,10 @@ func (g Graph) checkKeys(keys []int64, tensorBytes int) error {
 		if key < 0 || key > last {
 			return fmt.Errorf("key %d is %d, want a vertex from 0 to %d", i, key, last)
 		}
-		edges += g.Offsets[key+1] - g.Offsets[key]
 	}
+	edges := g.countEdges(keys)
 	for _, t := range g.sliceTypes() {
-		if most := int64(tensorBytes / t.Size()); edges > most {
+		if most := tensorBytes / t.Size(); edges > most {
 			return fmt.Errorf("the keys have %d edges, at most %d in one batch on this device: split it", edges, most)
 		}
 	}

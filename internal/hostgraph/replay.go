@@ -22,6 +22,7 @@ type Replay struct {
 type Batch struct {
 	Number            int
 	Hits, Misses, Due int
+	Edges, Fetched    int              // the edges of all the keys, and of those that missed
 	After             graphcache.Stats // its figures on stored keys are as of this replace
 
 	graph   Graph
@@ -118,6 +119,9 @@ func (g Graph) replace(ctx context.Context, query *graphcache.Query) (Batch, err
 			b.missing = append(b.missing, int64(key))
 		}
 	}
-	b.result, err = query.Replace(ctx, g.slice(b.missing))
-	return b, err
+	if b.result, err = query.Replace(ctx, g.slice(b.missing)); err != nil {
+		return Batch{}, err
+	}
+	b.Edges, b.Fetched = b.result.Edges[0].Len(), g.countEdges(b.missing)
+	return b, nil
 }

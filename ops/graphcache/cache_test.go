@@ -61,6 +61,27 @@ func TestHubBetweenLongEmptyRuns(t *testing.T) {
 	})
 }
 
+// The most keys that a query may have, spread so that one group of the copy has to pass them all.
+func TestLargestQuery(t *testing.T) {
+	const most, edges = 8_388_543, 2048
+	dev := gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: 128 << 20}})
+	g := smallGraph(10)
+	g.Offsets, g.MaxKeys = graphcache.Int32, 2
+	cache := g.open(t, dev)
+	g.get(t, cache, 3, 4) // of degrees 1 and 0
+	keys := slices.Repeat([]int32{4}, most+1)
+	for i := range edges {
+		keys[i*(most/edges)] = 3
+	}
+	_, err := cache.Query(t.Context(), keys)
+	gputest.WantError(t, err, "8388544 keys, at most 8388543")
+	result, err := cache.Get(t.Context(), keys[:most], g.fetch)
+	gputest.Check(t, err)
+	defer result.Close()
+	got, want := gputest.Read(t, engine.Reinterpret[byte](result.Edges[0])), g.slice(slices.Repeat([]int64{3}, edges))
+	wantSlice(t, "ids", got, want.Edges[0].(graphcache.Bytes))
+}
+
 func TestStoreLargerThanOneTensor(t *testing.T) {
 	gputest.EachDriver(t, engine.Options{Limits: engine.Limits{TensorBytes: 16 << 10}}, func(t *testing.T, dev *engine.Device) {
 		g := smallGraph(13_000)
@@ -205,10 +226,6 @@ func TestBadKeys(t *testing.T) {
 	_, err := cache.Query(ended, []int32{2})
 	wantIs(t, err, context.Canceled)
 	wantEqual(t, "statistics", cache.Stats(), before)
-
-	small := g.open(t, gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: 6400}}))
-	_, err = small.Query(t.Context(), make([]int32, 384))
-	gputest.WantError(t, err, "384 keys, at most 383")
 }
 
 func TestRejectedReplaceChangesNothing(t *testing.T) {

@@ -59,8 +59,8 @@ type source struct {
 // recordCopy copies the edges whose addresses lie in src, and leaves the rest of dst as it is.
 func (s segments) recordCopy(r *engine.Recorder, e element, dst column, src source) {
 	const items = 8
-	// A tile of 1,024 edges keeps the longest possible walk far below old lavapipe's 65,535 loop steps.
-	group, blocks, lockstep := 8, 16, true
+	// A tile of 2,048 edges keeps the longest possible walk, about 45,000 loop steps, within old lavapipe's 65,535.
+	group, blocks, lockstep := 8, 32, true
 	if r.Device().Info().Variant == engine.Hardware {
 		group, blocks, lockstep = 128, 1, false
 	}

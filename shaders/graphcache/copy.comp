@@ -64,7 +64,7 @@ void bisect(uint edge, uint low, uint high) {
     enter(low);
 }
 
-// Moves on to a later edge's segment. Steps double, so that a long run of empty segments is soon passed.
+// Moves on to a later edge's segment. Steps grow, so that a long run of empty segments is soon passed.
 void advance(uint edge) {
     start = end;
     end = offsets[segment + 2];
@@ -73,7 +73,7 @@ void advance(uint edge) {
         return;
     }
     uint low = segment + 2, high = low;
-    for (uint step = 2; high < segments - 1 && offsets[high + 1] <= edge; step *= 2) {
+    for (uint step = 2; high < segments - 1 && offsets[high + 1] <= edge; step *= 4) {
         low = high + 1;
         high = min(high + step, segments - 1);
     }
@@ -81,15 +81,20 @@ void advance(uint edge) {
 }
 
 // Touches the source of the coming segments, a thread for each, so that a CPU waits for their cache lines
-// together and not one by one. This halves its time.
+// together and not one by one.
 void prefetch(uint stop) {
-    const uint MOST_SEGMENTS = 256;
+    const uint MOST_SEGMENTS = 512, ROWS = 3;
     uint sum = 0;
-    for (uint s = segment; s < min(segment + MOST_SEGMENTS, segments) && offsets[s] < stop; s += GROUP) {
-        uint own = min(s + gl_LocalInvocationIndex, segments - 1);
-        uint from = addresses[own] - srcFirst, degree = offsets[own + 1] - offsets[own];
-        uvec3 places = min(from + uvec3(0, degree / 2, degree - 1), srcCount - 1) / CELL_EDGES * max(BYTES / 4, 1);
-        sum += src[places.x] + src[places.y] + src[places.z];
+    for (uint s = segment; s < min(segment + MOST_SEGMENTS, segments) && offsets[s] < stop; s += ROWS * GROUP) {
+        uvec3 words[ROWS]; // at the start, middle and end of a segment
+        [[unroll]] for (uint row = 0; row < ROWS; row++) {
+            uint own = min(s + row * GROUP + gl_LocalInvocationIndex, segments - 1);
+            uint from = addresses[own] - srcFirst, degree = offsets[own + 1] - offsets[own];
+            words[row] = min(from + uvec3(0, degree / 2, degree - 1), srcCount - 1) / CELL_EDGES * max(BYTES / 4, 1);
+        }
+        [[unroll]] for (uint i = 0; i < 3 * ROWS; i++) {
+            sum += src[words[i % ROWS][i / ROWS]];
+        }
     }
     if (sum == 1 && segments == 0) { // never, but it keeps the loads
         dst[0] = sum;
@@ -100,8 +105,9 @@ uint edgeOf(uint block, uint item) {
     return block + (item / CELL_EDGES * GROUP + gl_LocalInvocationIndex) * CELL_EDGES + item % CELL_EDGES;
 }
 
+// An edge that is not in the window gets some value that is. That is cheaper than a branch.
 uvec2 load(uint edge, uvec3 origin) {
-    uint from = edge + origin.x;
+    uint from = min(edge + origin.x, srcCount - 1);
     if (COUNT_UP) {
         return origin.yz + uvec2(edge, uint(origin.y + edge < edge));
     }
@@ -129,7 +135,7 @@ void copyBlock(uint block, uint firstEdge, uint endEdge) {
     [[unroll]] for (uint item = 0; item < ITEMS; item++) {
         uint edge = edgeOf(block, item);
         live[item] = all(lessThan(uvec2(edge - firstEdge, edge + origins[item].x), uvec2(endEdge - firstEdge, srcCount)));
-        values[item] = live[item] ? load(edge, origins[item]) : uvec2(0);
+        values[item] = load(edge, origins[item]);
     }
 
     uint word = 0, filled = 0;

@@ -1,5 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 // Looks up the keys that belong to one shard. A hit is noted in the findings, and a miss is counted.
 //
 // A group takes a tile, and each thread every GROUP-th key of it. A thread adds to the totals once.
@@ -56,12 +57,28 @@ void lookUp(uint i, bool insert) {
     }
 }
 
+// Touches the home slots of a thread's keys, so that a CPU waits for their cache lines together.
+void prefetch(uint first) {
+    uint homes[ITEMS], sum = 0;
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        uint i = min(first + item * GROUP + gl_LocalInvocationIndex, count - 1);
+        homes[item] = min(homeOf(shard, tagOf(INTEGER(keys, WIDE_KEYS, i))), shard.mask);
+    }
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        sum += table[homes[item] * SLOT_WORDS];
+    }
+    uncounted += uint(sum == 1 && count == 0); // never, but it keeps the loads
+}
+
 void main() {
     if (found.fault != 0) {
         return;
     }
     bool insert = found.keysBefore < maxKeys;
     uint first = GROUP_ID.x * GROUP * ITEMS;
+    if (ITEMS > 1) {
+        prefetch(first);
+    }
     for (uint i = first + gl_LocalInvocationIndex; i < min(first + GROUP * ITEMS, count); i += GROUP) {
         lookUp(i, insert);
     }
