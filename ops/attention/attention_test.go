@@ -100,10 +100,10 @@ func TestLongLoops(t *testing.T) {
 func TestPastTheBindingLimit(t *testing.T) {
 	const limit = 16 << 10
 	cases := map[string]sizes{
-		"by batch":         {batch: 7, heads: 2, channels: 32, queries: 5, points: 2, maps: []int{4, 4, 2, 3}},
-		"by query":         {batch: 2, heads: 2, channels: 32, queries: 150, points: 2, maps: []int{4, 4, 2, 3}},
-		"by pixel":         {batch: 1, heads: 2, channels: 32, queries: 40, points: 2, maps: []int{13, 11, 2, 3, 1, 70}},
-		"by all, off-line": {batch: 2, heads: 3, channels: 37, queries: 50, points: 3, maps: []int{9, 7, 5, 3}},
+		"by batch":          {batch: 7, heads: 2, channels: 32, queries: 5, points: 2, maps: []int{4, 4, 2, 3}},
+		"by query":          {batch: 2, heads: 2, channels: 32, queries: 150, points: 2, maps: []int{4, 4, 2, 3}},
+		"by pixel":          {batch: 1, heads: 2, channels: 32, queries: 40, points: 2, maps: []int{13, 11, 2, 3, 1, 70}},
+		"by all, unaligned": {batch: 2, heads: 3, channels: 37, queries: 50, points: 3, maps: []int{9, 7, 5, 3}},
 	}
 	gputest.EachWith(t, func(o *engine.Options) { o.Limits.BindingBytes = limit }, func(t *testing.T, dev *engine.Device) {
 		for name, s := range cases {
@@ -113,10 +113,51 @@ func TestPastTheBindingLimit(t *testing.T) {
 			})
 		}
 		t.Run("16 bits", func(t *testing.T) {
-			p := cases["by all, off-line"].random(8)
+			p := cases["by all, unaligned"].random(8)
 			check(t, dev, p, stored(p.Value, attention.ToBFloat16, widenBFloat16))
 		})
 	})
+}
+
+// BEVFormer's value tensor is 189 MB, for six cameras. Seen as one batch item, it is split by pixel.
+func TestBEVFormer(t *testing.T) {
+	cameras := sizes{batch: 6, heads: 8, channels: 32, queries: 20, points: 8, maps: []int{116, 200, 58, 100, 29, 50, 15, 25}}.random(8)
+	one := cameras
+	one.Batch, one.Pixels, one.Queries = 1, 6*cameras.Pixels, 6*cameras.Queries
+	one.Levels = slices.Clone(cameras.Levels)
+	for i, camera := range []int{4, 5, 0, 2} { // level 0 now lies across the 128 MiB mark
+		one.Levels[i].Start += camera * cameras.Pixels
+	}
+	for name, p := range map[string]problem{"six items": cameras, "one item": one} {
+		t.Run(name, func(t *testing.T) {
+			check(t, gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: 128 << 20}}), p, p.Value)
+		})
+	}
+}
+
+func TestScratchIsBounded(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	const queries, heads, channels, points = 300_000, 8, 4, 4 // 9.6 million samples
+	zeros := func(shape ...int) *engine.Tensor[float32] {
+		tensor, err := engine.Alloc[float32](dev, shape...)
+		gputest.Check(t, err)
+		return tensor
+	}
+	inputs := func() attention.Gradients {
+		return attention.Gradients{
+			Value:     zeros(1, 100, heads, channels),
+			Locations: zeros(1, queries, heads, 1, points, 2), Weights: zeros(1, queries, heads, 1, points),
+		}
+	}
+	in, grads, gradOutput := inputs(), inputs(), zeros(1, queries, heads*channels)
+	before := dev.Usage().UsedBytes
+	_, err := dev.Record(func(r *engine.Recorder) {
+		attention.Backward(r, grads, gradOutput, in.Value, in.Locations, in.Weights, []attention.Level{{Rows: 10, Cols: 10}}, reproducible)
+	})
+	gputest.Check(t, err)
+	if grown := dev.Usage().UsedBytes - before; grown > 128<<20 {
+		t.Errorf("the program holds %d bytes", grown)
+	}
 }
 
 func TestForwardNeedsNoMemory(t *testing.T) {

@@ -23,8 +23,8 @@ type Options struct {
 // Where a sample lies exactly on a pixel's row or column, its location's gradient is that of the cell on
 // the higher side.
 //
-// It needs about 16 bytes of scratch for each sample, but takes a large problem in pieces to keep that within
-// 64 MiB. docs/attention.md has the details.
+// It needs 16 bytes of scratch for each sample, or about 32 for each of one level's if that is more.
+// A large problem is taken in pieces, which keeps the total to about 128 MiB.
 func Backward[T Storage](r *engine.Recorder, dst Gradients, gradOutput *engine.Tensor[float32], value *engine.Tensor[T],
 	locations, weights *engine.Tensor[float32], levels []Level, opts Options,
 ) Gradients {

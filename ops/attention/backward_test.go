@@ -24,7 +24,7 @@ func (s staged[T]) valueGradient(t *testing.T, dev *engine.Device, opts attentio
 // Cells of every size from one sample to several chunks, so that they begin and end anywhere in a chunk.
 func TestCrowdedCells(t *testing.T) {
 	for _, channels := range []int{1, 32, 37} {
-		p := sizes{batch: 1, heads: 1, channels: channels, queries: 900, points: 2, maps: []int{5, 6}}.random(1)
+		p := sizes{batch: 1, heads: 1, channels: channels, queries: 1500, points: 3, maps: []int{5, 6}}.random(1)
 		for i, u := range reference.Uniform(2, len(p.Locations)) {
 			p.Place(i, math.Pow(float64(u), 4))
 		}

@@ -29,7 +29,7 @@ func Forward[T Storage](r *engine.Recorder, dst *engine.Tensor[float32], value *
 		return dst
 	}
 
-	l := forwardLayout(r, p)
+	l := newLayout(r, p.channels, p.storage, warp).withLongRuns()
 	for piece := range p.pieces(r, p.storage.bytes(), 8*p.rowSamples()) {
 		passes := piece.passes(l.units)
 		if len(passes) > 1 {
@@ -43,16 +43,4 @@ func Forward[T Storage](r *engine.Recorder, dst *engine.Tensor[float32], value *
 		}
 	}
 	return dst
-}
-
-func forwardLayout(r *engine.Recorder, p problem) layout {
-	const longestRun = 8 // the sums that a CPU has registers for
-	l := newLayout(r, p.channels, p.storage, warp)
-	switch {
-	case l.cpu && l.form == narrow:
-		l.run = min(ceilPowerOfTwo(l.units), longestRun)
-	case l.cpu:
-		l.run = min(l.units&-l.units, longestRun) // a wide run must divide the units
-	}
-	return l
 }

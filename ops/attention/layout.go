@@ -54,6 +54,19 @@ func newLayout(r *engine.Recorder, channels int, s storage, maxTeam int) layout 
 	return l
 }
 
+// withLongRuns gives a software driver's threads as many channels as they can keep sums for,
+// over which they spread the cost of finding a sample.
+func (l layout) withLongRuns() layout {
+	const longestRun = 8
+	switch {
+	case l.cpu && l.form == narrow:
+		l.run = min(ceilPowerOfTwo(l.units), longestRun)
+	case l.cpu:
+		l.run = min(l.units&-l.units, longestRun) // a wide run must divide the units
+	}
+	return l
+}
+
 // grid has a team along x for each of n items, and as many along y as cover the channels.
 func (l layout) grid(n int) engine.Grid {
 	return engine.Grid{n * l.team, ceilDiv(l.units, l.team*l.run)}

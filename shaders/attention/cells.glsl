@@ -1,65 +1,60 @@
-// Adds the cells of one colour to the value gradient. A cell's samples are summed in sorted order, for all
-// four corners at once, so each sample's gradient is read once and no pixel is written by two threads.
+// Adds the cells of one colour to the value gradient. Each cell's samples are summed in a fixed order,
+// and no pixel is written by two threads.
 //
-// gradValue: (batch, pixels, heads, units). See chunk.glsl for the other buffers and the threads.
-// A team takes the cells that begin in its chunk, and follows the last of them to its end.
+// gradValue: (batch, pixels, heads, units). A team for each cell: see sums.glsl.
 
 #define RECORDS_ACCESS readonly
-#include "chunk.glsl"
+#include "sums.glsl"
 
 layout(binding = 3) buffer GradValue { StoredUnit gradValue[]; };
 
-void addCrowd(uint begin) {
-    uint at = crowdRecord(begin);
+// Returns the range of the samples that have a key, by two binary searches side by side.
+uvec2 samplesOf(uint key) {
+    uvec2 below = uvec2(0), bounds = uvec2(key, key + 1);
+    for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
+        uvec2 tried = min(below + step, count);
+        below = mix(below, tried, lessThan(uvec2(keys[tried.x - 1], keys[tried.y - 1]), bounds));
+    }
+    return below;
+}
+
+void addCrowd(uint chunk) {
+    uint at = crowdRecord(chunk);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
+        if (!owns(u)) continue;
         [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += uintBitsToFloat(wordsOf(records[at++]));
     }
 }
 
-uint keyAt(uint i) { return i < count ? keys[i] : ABSENT; }
-
-// Sums the samples of one key from i on, or only passes over them, and returns where they end.
-uint sumCell(uint i, uint key, bool wanted) {
-    clearSums();
-    do {
-        if (opensCrowd(i, key)) {
-            addCrowd(i);
-            i += 1u << chunkBits;
-        } else {
-            uint chunkEnd = ((i >> chunkBits) + 1) << chunkBits;
-            do {
-                if (wanted) addSample(i);
-            } while (++i < chunkEnd && keyAt(i) == key);
-        }
-    } while (keyAt(i) == key);
-    return i;
-}
-
-// All loads come before any store, so that they wait for memory together.
-void addToGradient(uvec4 corners) {
+uint prefetchCorners(uvec4 corners) {
+    uint words = 0;
     [[unroll]] for (int c = 0; c < 4; c++) {
-        if (corners[c] == ABSENT) continue;
-        [[unroll]] for (uint u = 0; u < RUN; u++) sums[u][c] += loaded(gradValue[corners[c] + firstUnit + u]);
+        [[unroll]] for (uint u = 0; u < RUN; u += LINE) words |= floatBitsToUint(loaded(gradValue[corners[c] + firstUnit + u]).x);
     }
-    [[unroll]] for (int c = 0; c < 4; c++) {
-        if (corners[c] == ABSENT) continue;
-        [[unroll]] for (uint u = 0; u < RUN; u++) gradValue[corners[c] + firstUnit + u] = stored(sums[u][c]);
-    }
+    return zeroAfter(words, count);
 }
 
 void main() {
-    uint i, end;
-    if (!findChunk(i, end)) return;
-    // The keys of this colour, less one that an earlier chunk began.
-    uint lowest = max(colour * colourKeys, i > 0 ? keys[i - 1] + 1 : 0), beyond = (colour + 1) * colourKeys;
-    if (lowest >= beyond || keys[end - 1] < lowest) return;
+    uint block = start();
+    if (block >= colourKeys || firstUnit >= units) return;
+    uvec4 corners = cornersOfBlock(block);
+    if (corners == uvec4(ABSENT)) return;
+    uvec2 range = samplesOf(colour * colourKeys + block);
+    if (range.x == range.y) return;
 
-    while (keys[i] < lowest) i++;
-    while (i < end) {
-        uint key = keys[i];
-        if (key >= beyond) return;
-        uvec4 corners = cornersOfKey(key);
-        i = sumCell(i, key, corners != uvec4(ABSENT));
-        addToGradient(corners);
+    // The whole chunks within the range are summed already.
+    uint firstChunk = (range.x + (1u << chunkBits) - 1) >> chunkBits, endChunk = max(range.y >> chunkBits, firstChunk);
+    uint summed = (endChunk - firstChunk) << chunkBits;
+    for (uint i = range.x; i < range.y - summed; i++) addSample(i < firstChunk << chunkBits ? i : i + summed, i - range.x);
+    for (uint chunk = firstChunk; chunk < endChunk; chunk++) addCrowd(chunk);
+
+    if (AHEAD > 0) firstUnit += prefetchCorners(mix(corners, uvec4(0), equal(corners, uvec4(ABSENT))));
+    [[unroll]] for (int c = 0; c < 4; c++) {
+        if (corners[c] == ABSENT) continue;
+        uint at = corners[c] + firstUnit;
+        [[unroll]] for (uint u = 0; u < RUN; u++) sums[u][c] += loaded(gradValue[at + own(u)]);
+        [[unroll]] for (uint u = 0; u < RUN; u++) {
+            if (owns(u)) gradValue[at + u] = stored(sums[u][c]);
+        }
     }
 }

@@ -1,19 +1,19 @@
 // Sums each crowded chunk ahead of cells.glsl, so that a cell with very many samples is shared among many
-// threads, runs no long loop and loses no accuracy. See chunk.glsl for the layout and the threads.
+// threads, runs no long loop and loses no accuracy. A team for each whole chunk: see sums.glsl.
 
 #define RECORDS_ACCESS
-#include "chunk.glsl"
+#include "sums.glsl"
 
 void main() {
-    uint begin, end;
-    if (!findChunk(begin, end)) return;
-    uint key = keys[begin];
-    if (key >= 4 * colourKeys || !opensCrowd(begin, key)) return;
+    uint chunk = start();
+    if (chunk >= count >> chunkBits || firstUnit >= units) return;
+    uint begin = chunk << chunkBits, end = (chunk + 1) << chunkBits, key = keys[begin];
+    if (key >= 4 * colourKeys || keys[end - 1] != key) return;
 
-    clearSums();
-    for (uint i = begin; i < end; i++) addSample(i);
-    uint at = crowdRecord(begin);
+    for (uint i = begin; i < end; i++) addSample(i, i - begin);
+    uint at = crowdRecord(chunk);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
+        if (!owns(u)) continue;
         [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = quadOf(floatBitsToUint(SUM_RECORD(sums[u], i)));
     }
 }

@@ -7,6 +7,8 @@
 
 #include "sorted.glsl"
 
+layout(local_size_x = 128) in;
+
 const uint ABREAST = 8;
 
 layout(binding = 0) writeonly buffer Keys { uint keys[]; };

@@ -34,7 +34,10 @@ vec4 productsOf(uint row, uvec4 corners, uint member) {
     // Reading something for an absent corner lets the four loads go out together.
     corners = mix(corners, uvec4(0), absent);
 
-    if (CPU) row += prefetchValue(corners, units);
+    if (CPU) {
+        uint words = floatBitsToUint(loaded(gradOutput[row * units]).x + loaded(gradOutput[row * units + units / 2]).x);
+        row += zeroAfter(words, units) + prefetchValue(corners, units);
+    }
 
     vec4 products = vec4(0.0);
     for (uint unit = FROM_UNIT + member * RUN; unit < min(TO_UNIT, units); unit += TEAM * RUN) {

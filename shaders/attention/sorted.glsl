@@ -8,8 +8,6 @@
 #include "../include/dispatch.glsl"
 #include "locate.glsl"
 
-layout(local_size_x = 128) in;
-
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
     uint count; // samples of this level: rows × points
@@ -23,8 +21,6 @@ layout(push_constant) uniform Params {
     uint colourKeys;
     uint colour;    // the one to add
     uint chunkBits; // a chunk is 2^chunkBits samples in sorted order
-    uint team;      // threads for each chunk
-    uint stripeGroups; // see findChunk
     Level level;
 };
 
@@ -37,9 +33,9 @@ uint keyOf(uint row, ivec2 cell) {
     return (2 * odd.y + odd.x) * colourKeys + (map * blocks().y + block.y) * blocks().x + block.x;
 }
 
-// Returns the first unit in the value gradient, or ABSENT, at each corner of a cell of the current colour.
-uvec4 cornersOfKey(uint key) {
-    uint block = key - colour * colourKeys, line = block / blocks().x, map = line / blocks().y, item = map / heads;
+// Returns the first unit in the value gradient, or ABSENT, at each corner of a block's cell of the current colour.
+uvec4 cornersOfBlock(uint block) {
+    uint line = block / blocks().x, map = line / blocks().y, item = map / heads;
     uvec2 shifted = 2 * uvec2(block - line * blocks().x, line - map * blocks().y) + uvec2(colour % 2, colour / 2);
     uvec4 corners = cornersOf(ivec2(shifted) - 1, level, pixels);
     return mix(((item * pixels + corners) * heads + map - item * heads) * units, corners, equal(corners, uvec4(ABSENT)));

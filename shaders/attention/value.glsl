@@ -21,9 +21,6 @@ vec2 unpackPair(uint word) {
 
 layout(binding = 0) readonly buffer Value { Quad value[]; };
 
-// Wide runs are always whole.
-bool inRun(uint i, uint count) { return true; }
-
 // Reads the units from first on into run. Only those that are inRun(i, count) exist.
 void readValue(uint first, uint count) {
     if (STORAGE == FLOAT32) {
@@ -52,13 +49,11 @@ uint prefetchValue(uvec4 corners, uint count) {
 
 layout(binding = 0) readonly buffer Value { uint value[]; };
 
-bool inRun(uint i, uint count) { return i < count; }
-
 uint prefetchValue(uvec4 corners, uint count) { return 0; }
 
 void readValue(uint first, uint count) {
     [[unroll]] for (uint i = 0; i < RUN; i++) {
-        uint at = first + min(i, count - 1);
+        uint at = first + clampedToRun(i, count);
         if (STORAGE == FLOAT32) {
             run[i] = uintBitsToFloat(value[at]);
         } else {
