@@ -1,5 +1,5 @@
 // Sampling draws two-hop neighbourhoods from a power-law graph through a graph cache, as a graph-learning
-// loader does. With room for a fifth of the edges, the cache soon serves most of them.
+// loader does. Most keys miss, yet the hubs that hit own most of the edges that are wanted.
 package main
 
 import (

@@ -13,8 +13,12 @@ import (
 )
 
 func init() {
+	job := graphJob{vertices: 200_000, degree: 25, keys: 100_000, among: 200_000}
+	resident, uncached := job.workload("graphcache-resident", true), job.workload("graphcache-uncached", true)
+	resident.About, resident.Prepare = "graphcache, with the result left on the device", job.prepareResident
+	uncached.About, uncached.Prepare = "the same result from a gather on the host and an upload", job.prepareUncached
 	register(
-		graphJob{vertices: 200_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache", false),
+		job.workload("graphcache", false), resident, uncached,
 		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache-tenfold", true),
 		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 2_000_000}.workload("graphcache-tenfold-scattered", true),
 		graphJob{vertices: 40_000, degree: 25, keys: 40_000, among: 40_000}.workload("graphcache-spread", true),
@@ -45,56 +49,120 @@ func (j graphJob) slice(keys []int32) (offsets, ids []int32, weights []float32) 
 	return offsets, ids, weights
 }
 
-func (j graphJob) fill(ctx context.Context, cache *graphcache.Cache) error {
-	for first := 0; first < j.vertices; first += j.keys {
-		keys := make([]int32, j.keys)
-		for i := range keys {
-			keys[i] = int32(first + i)
-		}
-		result, err := cache.Get(ctx, keys, func(_ context.Context, missing graphcache.Array) (graphcache.Neighbourhoods, error) {
-			offsets, ids, weights := j.slice(missing.([]int32))
-			return graphcache.Neighbourhoods{Offsets: offsets, Edges: []graphcache.Array{ids, weights}}, nil
-		})
-		if err != nil {
-			return err
-		}
-		result.Close()
+func consecutive(first, n int) []int32 {
+	keys := make([]int32, n)
+	for i := range keys {
+		keys[i] = int32(first + i)
 	}
-	return nil
+	return keys
 }
 
-func (j graphJob) prepare(ctx context.Context, dev *engine.Device) (Case, error) {
+func (j graphJob) randomKeys() []int32 {
+	keys := consecutive(0, j.among)
+	rand.New(rand.NewPCG(1, 0)).Shuffle(len(keys), func(a, b int) { keys[a], keys[b] = keys[b], keys[a] })
+	return keys[:j.keys]
+}
+
+// fullCache returns a function that asks a cache of the whole graph for the job's keys.
+func (j graphJob) fullCache(ctx context.Context, dev *engine.Device) (func(context.Context) (*graphcache.Result, error), error) {
 	cache, err := graphcache.New(dev, graphcache.Options{
 		Capacity: j.vertices * j.degree, Offsets: graphcache.Int32, Edges: []graphcache.Type{graphcache.Int32, graphcache.Float32},
 	})
-	if err != nil {
-		return Case{}, err
+	for first := 0; first < j.vertices && err == nil; first += j.keys {
+		var result *graphcache.Result
+		result, err = cache.Get(ctx, consecutive(first, j.keys), func(_ context.Context, missing graphcache.Array) (graphcache.Neighbourhoods, error) {
+			offsets, ids, weights := j.slice(missing.([]int32))
+			return graphcache.Neighbourhoods{Offsets: offsets, Edges: []graphcache.Array{ids, weights}}, nil
+		})
+		result.Close()
 	}
-	keys := make([]int32, j.keys)
-	for i, key := range rand.New(rand.NewPCG(1, 0)).Perm(j.among)[:j.keys] {
-		keys[i] = int32(key)
+	keys := j.randomKeys()
+	return func(ctx context.Context) (*graphcache.Result, error) {
+		return cache.Get(ctx, keys, func(context.Context, graphcache.Array) (graphcache.Neighbourhoods, error) {
+			return graphcache.Neighbourhoods{}, errors.New("a stored key missed")
+		})
+	}, err
+}
+
+// graphRows is a job's result on the host.
+type graphRows struct {
+	offsets, ids []int32
+	weights      []float32
+}
+
+func (j graphJob) newRows() graphRows {
+	return graphRows{make([]int32, j.keys+1), make([]int32, j.keys*j.degree), make([]float32, j.keys*j.degree)}
+}
+
+func (rows graphRows) read(ctx context.Context, result *graphcache.Result) error {
+	return cmp.Or(
+		engine.Reinterpret[int32](result.Offsets).Read(ctx, rows.offsets),
+		engine.Reinterpret[int32](result.Edges[0]).Read(ctx, rows.ids),
+		engine.Reinterpret[float32](result.Edges[1]).Read(ctx, rows.weights))
+}
+
+// mismatch is 0 for the right rows, and 1 for any others.
+func (j graphJob) mismatch(rows graphRows) float64 {
+	offsets, ids, weights := j.slice(j.randomKeys())
+	if slices.Equal(rows.offsets, offsets) && slices.Equal(rows.ids, ids) && slices.Equal(rows.weights, weights) {
+		return 0
 	}
-	offsets, ids, weights := make([]int32, j.keys+1), make([]int32, j.keys*j.degree), make([]float32, j.keys*j.degree)
+	return 1
+}
+
+func (j graphJob) prepare(ctx context.Context, dev *engine.Device) (Case, error) {
+	get, err := j.fullCache(ctx, dev)
+	rows := j.newRows()
 	return Case{
 		Run: func(ctx context.Context) error {
-			result, err := cache.Get(ctx, keys, func(context.Context, graphcache.Array) (graphcache.Neighbourhoods, error) {
-				return graphcache.Neighbourhoods{}, errors.New("a stored key missed")
-			})
+			result, err := get(ctx)
 			if err != nil {
 				return err
 			}
 			defer result.Close()
-			return cmp.Or(
-				engine.Reinterpret[int32](result.Offsets).Read(ctx, offsets),
-				engine.Reinterpret[int32](result.Edges[0]).Read(ctx, ids),
-				engine.Reinterpret[float32](result.Edges[1]).Read(ctx, weights))
+			return rows.read(ctx, result)
+		},
+		RelativeError: func() float64 { return j.mismatch(rows) },
+	}, err
+}
+
+func (j graphJob) prepareResident(ctx context.Context, dev *engine.Device) (Case, error) {
+	get, err := j.fullCache(ctx, dev)
+	var result *graphcache.Result
+	return Case{
+		Run: func(ctx context.Context) (err error) {
+			result.Close()
+			result, err = get(ctx)
+			return err
 		},
 		RelativeError: func() float64 {
-			wantOffsets, wantIDs, wantWeights := j.slice(keys)
-			if slices.Equal(offsets, wantOffsets) && slices.Equal(ids, wantIDs) && slices.Equal(weights, wantWeights) {
-				return 0
+			rows := j.newRows()
+			if rows.read(ctx, result) != nil {
+				return 1
 			}
-			return 1
+			return j.mismatch(rows)
 		},
-	}, j.fill(ctx, cache)
+	}, err
+}
+
+func (j graphJob) prepareUncached(ctx context.Context, dev *engine.Device) (Case, error) {
+	offsets, ids, weights := j.slice(consecutive(0, j.vertices))
+	keys, rows := j.randomKeys(), j.newRows()
+	deviceOffsets, offsetsErr := engine.Upload(ctx, dev, rows.offsets)
+	deviceIDs, idsErr := engine.Upload(ctx, dev, rows.ids)
+	deviceWeights, weightsErr := engine.Upload(ctx, dev, rows.weights)
+	return Case{
+		Run: func(ctx context.Context) error {
+			for i, key := range keys {
+				at, from, to := rows.offsets[i], offsets[key], offsets[key+1]
+				copy(rows.ids[at:], ids[from:to])
+				copy(rows.weights[at:], weights[from:to])
+				rows.offsets[i+1] = at + to - from
+			}
+			// Reading the offsets back waits for the uploads that were queued before them.
+			return cmp.Or(deviceIDs.Write(ctx, rows.ids), deviceWeights.Write(ctx, rows.weights),
+				deviceOffsets.Write(ctx, rows.offsets), deviceOffsets.Read(ctx, rows.offsets))
+		},
+		RelativeError: func() float64 { return j.mismatch(rows) },
+	}, cmp.Or(offsetsErr, idsErr, weightsErr)
 }

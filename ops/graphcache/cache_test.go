@@ -277,7 +277,7 @@ func TestRejectedReplaceChangesNothing(t *testing.T) {
 }
 
 func TestResultPastInt32IsAnError(t *testing.T) {
-	gputest.EachDriver(t, engine.Options{}, func(t *testing.T, dev *engine.Device) {
+	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		const degree = 1 << 16
 		g := graph{graphcache.Options{Capacity: degree, Offsets: graphcache.Int32, Edges: ids32}, func(int64) int { return degree }}
 		cache := g.open(t, dev)

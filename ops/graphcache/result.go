@@ -39,14 +39,15 @@ func (r *Result) Download(ctx context.Context) (Neighbourhoods, error) {
 	return n, nil
 }
 
-// Close frees the tensors. It does nothing to a nil or closed result.
+// Close frees the tensors. To keep one, set its field to nil first. Close does nothing to a nil or closed result.
 func (r *Result) Close() {
 	if r == nil {
 		return
 	}
-	r.Offsets.Close()
-	for _, t := range r.Edges {
-		t.Close()
+	for _, t := range append([]engine.AnyTensor{r.Offsets}, r.Edges...) {
+		if t != nil {
+			t.Close()
+		}
 	}
 }
 

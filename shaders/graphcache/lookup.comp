@@ -3,7 +3,8 @@
 #extension GL_EXT_control_flow_attributes : require
 // Looks up the keys that belong to one shard. A hit is noted in the findings, and a miss is counted.
 //
-// A group takes a tile, and each thread every GROUP-th key of it. A thread adds to the totals once.
+// A group takes a tile, and each thread every GROUP-th key of it. A thread with many keys
+// (on a CPU) adds to the totals itself. Threads with one (on a GPU) first pool theirs in shared memory.
 
 #include "common.glsl"
 #include "findings.glsl"
@@ -27,6 +28,10 @@ layout(binding = 2) readonly buffer Keys { uint keys[]; };
 layout(binding = 3) buffer TableKeys { uint tableKeys; };
 
 uint hitEdges = 0, due = 0, added = 0, uncounted = 0;
+
+// A sum may wrap later, but the addition that first reaches 2^31 does not.
+#define ADD_EDGES(sum, edges) \
+    if (edges > 0 && atomicAdd(sum, edges) + edges >= STORED) { atomicOr(found.hitEdgesOverflow, 1); }
 
 void lookUp(uint i, bool insert) {
     uvec2 tag = tagOf(INTEGER(keys, WIDE_KEYS, i));
@@ -70,6 +75,26 @@ void prefetch(uint first) {
     uncounted += uint(sum == 1 && count == 0); // never, but it keeps the loads
 }
 
+shared uint pooled[4];
+
+// Leaves the group's totals with its first thread.
+void pool() {
+    if (gl_LocalInvocationIndex < 4) {
+        pooled[gl_LocalInvocationIndex] = 0;
+    }
+    barrier();
+    ADD_EDGES(pooled[0], hitEdges);
+    atomicAdd(pooled[1], due);
+    atomicAdd(pooled[2], added);
+    atomicAdd(pooled[3], uncounted);
+    barrier();
+    bool leader = gl_LocalInvocationIndex == 0;
+    hitEdges = leader ? min(pooled[0], STORED) : 0;
+    due = leader ? pooled[1] : 0;
+    added = leader ? pooled[2] : 0;
+    uncounted = leader ? pooled[3] : 0;
+}
+
 void main() {
     if (found.fault != 0) {
         return;
@@ -83,10 +108,10 @@ void main() {
         lookUp(i, insert);
     }
 
-    // The sum may wrap later, but the addition that first reaches 2^31 does not.
-    if (hitEdges > 0 && atomicAdd(found.hitEdges, hitEdges) + hitEdges >= STORED) {
-        atomicOr(found.hitEdgesOverflow, 1);
+    if (ITEMS == 1) {
+        pool();
     }
+    ADD_EDGES(found.hitEdges, hitEdges);
     if (due > 0) {
         atomicAdd(found.due, due);
     }
