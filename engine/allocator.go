@@ -31,7 +31,8 @@ type allocation struct {
 type role int
 
 const (
-	roleTensor role = iota
+	roleTensor  role = iota
+	roleWrapped      // in a host's buffer
 	roleScratch
 	roleConstant
 	roleCheck
@@ -56,8 +57,18 @@ func (r region) part(offset, size int) region { return region{r.memory, r.offset
 
 func (r region) mapped() []byte { return r.memory.block.mapped[r.start():][:r.size] }
 
+// beside reports whether two regions' starts count from one place. A host's buffer may be wrapped twice.
+func (r region) beside(other region) bool {
+	a, b := r.memory, other.memory
+	return a == b || a.role == roleWrapped && b.role == roleWrapped && a.block.buffer == b.block.buffer
+}
+
 func (r region) overlaps(other region) bool {
-	return r.memory == other.memory && max(r.offset, other.offset) < min(r.offset+r.size, other.offset+other.size)
+	return r.beside(other) && max(r.start(), other.start()) < min(r.start()+r.size, other.start()+other.size)
+}
+
+func (r region) same(other region) bool {
+	return r.beside(other) && r.start() == other.start() && r.size == other.size
 }
 
 // allocator carves allocations out of blocks.
@@ -132,7 +143,7 @@ func (m *allocator) grow(size int, p purpose) (*block, error) {
 }
 
 func (m *allocator) free(a *allocation) {
-	if a.block == nil {
+	if a.block == nil || a.role == roleWrapped {
 		return
 	}
 	m.mu.Lock()

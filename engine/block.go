@@ -26,6 +26,7 @@ const (
 	hostCached   = vk.MemoryPropertyHostCachedBit
 
 	bufferUsage = vk.BufferUsageStorageBufferBit | vk.BufferUsageUniformBufferBit |
+		vk.BufferUsageVertexBufferBit | vk.BufferUsageIndexBufferBit |
 		vk.BufferUsageTransferSrcBit | vk.BufferUsageTransferDstBit
 )
 

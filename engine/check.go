@@ -41,6 +41,9 @@ func (p *Program) placeChecks() error {
 			return err
 		}
 		p.owned = append(p.owned, c.copy)
+		if err := p.dev.zero(c.copy.whole()); err != nil { // for a host that encodes and never submits
+			return err
+		}
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ const (
 	workStages  = vk.PipelineStageComputeShaderBit | vk.PipelineStageTransferBit
 	writeAccess = vk.AccessShaderWriteBit | vk.AccessTransferWriteBit
 	workAccess  = writeAccess | vk.AccessShaderReadBit | vk.AccessUniformReadBit | vk.AccessTransferReadBit
+	hostAccess  = vk.AccessHostReadBit | vk.AccessHostWriteBit
+	anyAccess   = vk.AccessMemoryReadBit | vk.AccessMemoryWriteBit
 
 	maxSpareLists = 8
 )
@@ -20,6 +22,7 @@ type commandList struct {
 	pool    vk.CommandPool
 	buffers []vk.CommandBuffer
 	fences  [2]vk.Fence // used in turn, so that the next buffer is queued while one runs
+	brief   bool
 }
 
 func (d *Device) newCommandList(buffers int) (*commandList, error) {
@@ -61,17 +64,33 @@ func (l *commandList) destroy() {
 	}
 }
 
-// record fills one buffer. It is ordered after all earlier work on the queue, and before reads by the host.
 func (l *commandList) record(index int, emit func(vk.CommandBuffer)) error {
 	d, commands := l.dev, l.buffers[index]
 	begin := vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo}
 	if err := check("vkBeginCommandBuffer", d.vk.BeginCommandBuffer(commands, &begin)); err != nil {
 		return err
 	}
-	d.emitWorkBarrier(commands)
+	d.emitOpening(commands)
 	emit(commands)
-	d.emitBarrier(commands, workStages, writeAccess, vk.PipelineStageHostBit, vk.AccessHostReadBit|vk.AccessHostWriteBit)
+	d.emitClosing(commands)
 	return check("vkEndCommandBuffer", d.vk.EndCommandBuffer(commands))
+}
+
+// emitOpening orders what follows after a host's earlier work. The engine's own work needs no such barrier,
+// since each of its command buffers ends in one.
+func (d *Device) emitOpening(commands vk.CommandBuffer) {
+	if d.adopted() {
+		d.emitBarrier(commands, vk.PipelineStageAllCommandsBit, vk.AccessMemoryWriteBit, workStages, workAccess)
+	}
+}
+
+// emitClosing orders what came before ahead of the CPU's reads and of all later work on the queue.
+func (d *Device) emitClosing(commands vk.CommandBuffer) {
+	to, accessed := workStages|vk.PipelineStageHostBit, workAccess|hostAccess
+	if d.adopted() {
+		to, accessed = to|vk.PipelineStageAllCommandsBit, accessed|anyAccess
+	}
+	d.emitBarrier(commands, workStages, writeAccess, to, accessed)
 }
 
 // emitWorkBarrier orders all earlier steps before all later ones. Drivers treat a barrier on one buffer
@@ -110,6 +129,9 @@ func (d *Device) startOnce(uses []*allocation, emit func(vk.CommandBuffer)) (*Jo
 		d.keepSpare(list)
 		return outcome
 	})
+	if d.adopted() {
+		<-job.submitted // the host's next submission does not wait in the engine's line
+	}
 	return job, nil
 }
 

@@ -21,6 +21,7 @@ type Device struct {
 	handle    vk.Device
 	vk        *vk.DeviceCommands
 	queue     vk.Queue
+	hostLock  sync.Locker // nil unless the device is a host's
 	memory    *allocator
 	staging   *staging
 	pipelines *pipelineStore
@@ -120,7 +121,7 @@ func (d *Device) Usage() Usage {
 }
 
 // Close waits for running jobs, saves the pipeline cache and frees all that the device made.
-// Closing again does nothing.
+// A host's command buffers from [Program.Encode] must have finished. Closing again does nothing.
 func (d *Device) Close() {
 	if d == nil || d.vk == nil {
 		return
@@ -142,8 +143,10 @@ func (d *Device) Close() {
 		d.mu.Unlock()
 		d.pipelines.destroy(d.lost == nil)
 		d.memory.destroy()
-		d.vk.DestroyDevice(d.handle, nil)
-		d.instance.destroy()
+		if !d.adopted() {
+			d.vk.DestroyDevice(d.handle, nil)
+			d.instance.destroy()
+		}
 	})
 }
 
@@ -173,21 +176,32 @@ func (d *Device) release(l *lifetime, free func()) {
 		return
 	}
 	l.closed = true
-	last := l.lastJob
+	last, pinned := l.lastJob, l.pins > 0
+	finish := func() {
+		if last != nil {
+			<-last.done
+		}
+		free()
+	}
+	if pinned {
+		l.deferredFree = finish
+	}
 	d.calls.Add(1)
 	d.mu.Unlock()
 
 	defer d.calls.Done()
-	if last != nil {
-		<-last.done
+	if !pinned {
+		finish()
 	}
-	free()
 }
 
 // lifetime is the part of a tensor or program that jobs share. Device.mu guards it.
 type lifetime struct {
 	closed  bool
 	lastJob *Job
+
+	pins         int    // calls of Encode that are not released yet
+	deferredFree func() // set if it was closed while pinned
 }
 
 // lose makes a failure of the queue lasting, since later work may depend on the work that was dropped.

@@ -136,7 +136,7 @@ func (r *Recorder) bind(kernel *specialized, tensors []AnyTensor, empty bool) ([
 			err = r.checkSize(bound.size, b, kernel.MinBytes[i])
 		}
 		for j, other := range uses[:i] {
-			if err == nil && (b.Writes || other.writes) && bound != other.region && bound.overlaps(other.region) {
+			if err == nil && (b.Writes || other.writes) && !bound.same(other.region) && bound.overlaps(other.region) {
 				err = errors.New("it partly overlaps " + kernel.Bindings[j].Name + ", and one of them is written")
 			}
 		}
@@ -182,11 +182,11 @@ func (r *Recorder) checkSize(size int, b spirv.Binding, minBytes int) error {
 func (r *Recorder) realign(name string, uses []use) (copyBack func()) {
 	var moved, copies []use
 	for i, u := range uses {
-		aligned := u.offset%r.dev.info.Limits.BindingAlignment == 0
-		// Past the end of an allocation lies only its own padding.
-		sharesLastWord := u.size%4 != 0 && u.offset+u.size != u.memory.size
-		if !aligned || u.size == 0 || sharesLastWord && u.writes {
-			at := slices.IndexFunc(moved, func(m use) bool { return m.region == u.region })
+		aligned := u.start()%r.dev.info.Limits.BindingAlignment == 0
+		// The engine's allocations end in padding, and a host's buffer may not.
+		wordIsSafe := u.size%4 == 0 || u.memory.role != roleWrapped && (!u.writes || u.offset+u.size == u.memory.size)
+		if !aligned || !wordIsSafe || u.size == 0 {
+			at := slices.IndexFunc(moved, func(m use) bool { return m.same(u.region) })
 			if at < 0 {
 				at = len(moved)
 				spare := &allocation{dev: r.dev, size: max(u.size, 1), owner: r, role: roleScratch}

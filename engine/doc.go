@@ -6,6 +6,8 @@
 //
 // Scoria's own ops use nothing but this API, so a [Kernel] of yours can do all that theirs can.
 //
+// An application that has a Vulkan device of its own shares it through [Adopt], [Wrap] and [Program.Encode].
+//
 // # Errors
 //
 // Bad input gives an error, never a panic. Views and recording have no error results of their own:

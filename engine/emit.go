@@ -66,6 +66,7 @@ func (p *Program) recordCommands(t *timer) (*commandList, error) {
 	if err != nil {
 		return nil, err
 	}
+	list.brief = totalWork(p.steps) <= briefWork
 	var query uint32
 	stamp := func(commands vk.CommandBuffer) {
 		if t != nil {
@@ -79,13 +80,7 @@ func (p *Program) recordCommands(t *timer) (*commandList, error) {
 				d.vk.CmdResetQueryPool(commands, t.queries, query, uint32(len(batch)+1))
 			}
 			stamp(commands)
-			for j, s := range batch {
-				if s.afterBarrier && j > 0 {
-					d.emitWorkBarrier(commands)
-				}
-				d.emitStep(commands, s)
-				stamp(commands)
-			}
+			d.emitSteps(commands, batch, func() { stamp(commands) })
 		})
 		if err != nil {
 			list.destroy()
@@ -93,6 +88,16 @@ func (p *Program) recordCommands(t *timer) (*commandList, error) {
 		}
 	}
 	return list, nil
+}
+
+func (d *Device) emitSteps(commands vk.CommandBuffer, steps []*step, afterEach func()) {
+	for i, s := range steps {
+		if s.afterBarrier && i > 0 {
+			d.emitWorkBarrier(commands)
+		}
+		d.emitStep(commands, s)
+		afterEach()
+	}
 }
 
 func (d *Device) emitStep(commands vk.CommandBuffer, s *step) {
@@ -107,6 +112,8 @@ func (d *Device) emitStep(commands vk.CommandBuffer, s *step) {
 				0, uint32(len(s.push)), unsafe.Pointer(&s.push[0]))
 		}
 		d.vk.CmdDispatch(commands, uint32(s.groups[0]), uint32(s.groups[1]), uint32(s.groups[2]))
+	case s.image != nil:
+		d.emitImageCopy(commands, s.image, s.uses[0].region)
 	case len(s.uses) == 2:
 		d.emitCopy(commands, s.uses[0].region, s.uses[1].region)
 	default:

@@ -24,6 +24,31 @@ func (d *Device) DoubleMemoryTypes() {
 // HideTimestamps makes the queue seem to have none.
 func (d *Device) HideTimestamps() { d.physical.families[d.physical.family].TimestampValidBits = 0 }
 
+// EmptySubmitter returns a function that submits an empty command buffer and waits, with nothing of the engine's.
+func (d *Device) EmptySubmitter(b *testing.B) func() {
+	list, err := d.newCommandList(1)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(list.destroy)
+	d.vk.BeginCommandBuffer(list.buffers[0], &vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo})
+	d.vk.EndCommandBuffer(list.buffers[0])
+	info := vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &list.buffers[0]}
+	return func() {
+		d.vk.QueueSubmit(d.queue, 1, &info, list.fences[0])
+		d.vk.WaitForFences(d.handle, 1, &list.fences[0], 1, 1<<63)
+		d.vk.ResetFences(d.handle, 1, &list.fences[0])
+	}
+}
+
+// Submitter returns the like for a program's own command buffer, which leaves the driver's share of a run.
+func (p *Program) Submitter() func() {
+	return func() {
+		_ = p.commands.submit(0)
+		_ = p.commands.wait(0)
+	}
+}
+
 // FailLoader makes loading Vulkan fail until the test ends.
 func FailLoader(t *testing.T, err error) {
 	working := openLoader

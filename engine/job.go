@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/scoria/scoria/vk"
 )
@@ -131,17 +132,32 @@ func (j *Job) submitAll(ctx context.Context) (waited, submitted int, err error) 
 
 func (l *commandList) fence(index int) *vk.Fence { return &l.fences[index%len(l.fences)] }
 
-// submit needs no lock of its own: jobs take turns through their submitted channels.
+// submit locks out only a host: jobs take turns through their submitted channels.
 func (l *commandList) submit(index int) error {
 	d := l.dev
 	if err := check("vkResetFences", d.vk.ResetFences(d.handle, 1, l.fence(index))); err != nil {
 		return d.lose(err)
 	}
 	info := vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &l.buffers[index]}
+	if d.adopted() {
+		d.hostLock.Lock()
+		defer d.hostLock.Unlock()
+	}
 	return d.lose(check("vkQueueSubmit", d.vk.QueueSubmit(d.queue, 1, &info, *l.fence(index))))
 }
 
+// Waking a sleeping thread takes longer than a brief program runs, so its fence is polled first.
+const (
+	briefWork = 1 << 22
+	pollTime  = 200 * time.Microsecond
+)
+
 func (l *commandList) wait(index int) error {
 	d := l.dev
+	for start := time.Now(); l.brief && time.Since(start) < pollTime; {
+		if d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, 0) == vk.Success {
+			return nil
+		}
+	}
 	return d.lose(check("vkWaitForFences", d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, math.MaxUint64)))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/scoria/scoria/vk"
 )
@@ -68,9 +70,9 @@ func (p *Program) build(constants map[string]*allocation) error {
 				p.tensors = append(p.tensors, u.memory)
 			}
 		}
-		if err := p.compile(s); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
-		}
+	}
+	if err := p.compile(); err != nil {
+		return err
 	}
 	if err := p.uploadConstants(constants); err != nil {
 		return fmt.Errorf("constants: %w", err)
@@ -92,16 +94,36 @@ func (p *Program) build(constants map[string]*allocation) error {
 	})
 }
 
-func (p *Program) compile(s *step) error {
-	if s.kernel == nil {
-		return nil
+// compile gets each distinct kernel's pipeline, on all cores.
+func (p *Program) compile() (err error) {
+	distinct := map[string]*step{}
+	for _, s := range p.steps {
+		if s.kernel != nil {
+			distinct[s.kernel.key] = s
+		}
 	}
-	if s.pipeline = p.pipelines[s.kernel.key]; s.pipeline != nil {
-		return nil
+	var mu sync.Mutex
+	var all sync.WaitGroup
+	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for key, s := range distinct {
+		cores <- struct{}{}
+		all.Go(func() {
+			compiled, failure := p.dev.pipelines.acquire(s.kernel)
+			<-cores
+			mu.Lock()
+			defer mu.Unlock()
+			if failure != nil {
+				err = fmt.Errorf("%s: %w", s.name, failure)
+			} else {
+				p.pipelines[key] = compiled
+			}
+		})
 	}
-	compiled, err := p.dev.pipelines.acquire(s.kernel)
-	if err == nil {
-		s.pipeline, p.pipelines[s.kernel.key] = compiled, compiled
+	all.Wait()
+	for _, s := range p.steps {
+		if s.kernel != nil {
+			s.pipeline = p.pipelines[s.kernel.key]
+		}
 	}
 	return err
 }

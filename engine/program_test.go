@@ -55,8 +55,8 @@ func TestBarriersStandOnlyBetweenStepsThatConflict(t *testing.T) {
 				scale(r, step[0], step[1], 1)
 			}
 		})
-		const atTheEnds = 2
-		if got := calls.of("CmdPipelineBarrier") - before - atTheEnds; got != test.barriers {
+		const atTheEnd = 1
+		if got := calls.of("CmdPipelineBarrier") - before - atTheEnd; got != test.barriers {
 			t.Errorf("%s: %d barriers, want %d", name, got, test.barriers)
 		}
 	}

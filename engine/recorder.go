@@ -22,13 +22,14 @@ type Recorder struct {
 	checks    []runCheck
 }
 
-// step is a dispatch, a copy (uses are destination and source) or a zero fill (one use).
+// step is a dispatch, a copy to an image, a copy (uses are destination and source) or a zero fill (one use).
 type step struct {
 	name string
 	uses []use
 	work int
 
-	kernel *specialized // nil for a copy or fill
+	image  *Image
+	kernel *specialized
 	push   []byte
 	groups [3]int
 
@@ -124,7 +125,7 @@ func (r *Recorder) Zero(dst AnyTensor) {
 		return
 	}
 	// A fill takes whole, aligned words. The ragged ends are copied.
-	head := min(to.size, roundUp(to.offset, fillAlignment)-to.offset)
+	head := min(to.size, roundUp(to.start(), fillAlignment)-to.start())
 	body := (to.size - head) / 4 * 4
 	for _, end := range []region{to.part(0, head), to.part(head+body, to.size-head-body)} {
 		if end.size > 0 {

@@ -36,3 +36,10 @@ func cutBatches(steps []*step, budget int) (batches [][]*step) {
 	}
 	return append(batches, steps[first:])
 }
+
+func totalWork(steps []*step) (work float64) {
+	for _, s := range steps {
+		work += float64(s.work)
+	}
+	return work
+}

@@ -1,0 +1,100 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/scoria/scoria/engine"
+)
+
+// Record a chain of two kernels once, and run it on changing data.
+func Example() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	code, _ := os.ReadFile("testdata/scale.spv") // dst[i] = gain * src[i]
+	scale := engine.Kernel{Name: "scale", SPIRV: code}
+	type params struct {
+		Count int
+		Gain  float32
+	}
+	src, _ := engine.Alloc[float32](dev, 3)
+	dst, _ := engine.Alloc[float32](dev, 3)
+	program, err := dev.Record(func(r *engine.Recorder) { // anything that went wrong above fails here too
+		doubled := engine.Scratch[float32](r, 3)
+		r.Dispatch(scale, engine.Grid{3}, params{3, 2}, doubled, src)
+		r.Dispatch(scale, engine.Grid{3}, params{3, 5}, dst, doubled)
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, data := range [][]float32{{1, 2, 3}, {-1, 0, 1}} {
+		if err := errors.Join(src.Write(ctx, data), program.Run(ctx), dst.Read(ctx, data)); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(data)
+	}
+	// Output:
+	// [10 20 30]
+	// [-10 0 10]
+}
+
+func ExampleDevices() {
+	devices, err := engine.Devices()
+	if err != nil {
+		log.Fatal(err)
+	}
+	dev, err := engine.Open(engine.Options{Device: devices[0].UUID.String()})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	fmt.Println(dev.Info().Index, dev.Info().Limits.BindingBytes >= 128<<20)
+	// Output: 0 true
+}
+
+func ExampleTensor_Slice() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	table, _ := engine.Upload(ctx, dev, []int32{1, 2, 3, 4, 5, 6}, 3, 2)
+	fmt.Println(table.Slice(1, 3).Download(ctx))
+	fmt.Println(table.Slice(1, 4).Err())
+	// Output:
+	// [3 4 5 6] <nil>
+	// view [1:4] is outside shape [3 2]
+}
+
+// Start a job under a profile, and wait for it later.
+func ExampleWithProfile() {
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	program, _ := dev.Record(func(r *engine.Recorder) { r.Zero(engine.Scratch[float32](r, 1<<20)) })
+
+	var profile engine.Profile
+	ctx := engine.WithProfile(context.Background(), &profile)
+	job, err := program.Start(ctx)
+	if err == nil {
+		err = job.Wait(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, step := range profile.Steps() {
+		fmt.Println(step.Name, step.Count, step.Time > 0)
+	}
+	// Output: zero 1 true
+}
