@@ -6,7 +6,7 @@ DRIVER_FILE := lvp_icd.$(shell uname -m).json
 CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo test test-race test-current lint generate check-generated cross bench
+.PHONY: build demo test test-race test-current viewer viewer-screenshot lint generate check-generated cross bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -29,9 +29,23 @@ test-current:
 	tools/setup.sh test lavapipe
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests
 
+# The viewer is a module of its own, since it needs GLFW. SINOGRAM names a file to show.
+viewer:
+	tools/setup.sh run viewer
+	go -C examples/viewer run . $(if $(SINOGRAM),"$(abspath $(SINOGRAM))")
+
+# Runs the viewer under Xvfb, presses keys, checks the window against the slice and saves it as PNG.
+PNG ?= out/viewer.png
+viewer-screenshot:
+	tools/setup.sh test viewer
+	mkdir -p "$$(dirname "$$PNG_PATH")"
+	go -C examples/viewer test -count 1 . -png "$$(realpath "$$PNG_PATH")"
+viewer-screenshot: export PNG_PATH = $(PNG)
+
 lint:
-	tools/setup.sh lint
-	"$(LINT)/golangci-lint" run ./...
+	tools/setup.sh lint test viewer
+	"$(LINT)/golangci-lint" run --build-tags slurm ./...
+	cd examples/viewer && "$(LINT)/golangci-lint" run ./...
 	"$(LINT)/ruff" check .
 	"$(LINT)/ruff" format --check .
 	"$(LINT)/mypy"
@@ -45,6 +59,7 @@ check-generated:
 	go generate ./vk
 	git diff --exit-code -- vk
 	go mod tidy -diff
+	go -C examples/viewer mod tidy -diff
 
 cross:
 	for platform in $(PLATFORMS); do \

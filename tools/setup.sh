@@ -87,7 +87,7 @@ for need in "$@"; do
 		conda_needs peers silx-base pyopencl pocl astra-toolbox pyfftw scipy
 		conda_needs peers-torch python=3.11 "pytorch=*=cpu*" "mmcv=2.2.0=cpu_py311*" "py-opencv=*=headless*" scipy
 		;;
-	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev pkg-config xvfb xauth xdotool x11-apps imagemagick ;;
+	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev xvfb xdotool imagemagick ;;
 	slurm) apt_needs slurmctld slurmd slurm-client munge ;;
 	*) fail "unknown need '$need'" ;;
 	esac
