@@ -4,18 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/arrayfile"
 	"github.com/scoria/scoria/ops/attention"
 )
-
-func init() {
-	familyCommands = append(familyCommands, func() kong.Option {
-		return kong.DynamicCommand("attend", "Run multi-scale deformable attention, forward and backward.", "", new(attendCommand))
-	})
-}
 
 type attendCommand struct {
 	Value             string `required:"" placeholder:"F" help:"The feature maps, (B, S, H, D). float16 stays float16 on the device."`

@@ -6,18 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/arrayfile"
 	"github.com/scoria/scoria/ops/fft"
 )
-
-func init() {
-	familyCommands = append(familyCommands, func() kong.Option {
-		return kong.DynamicCommand("fft", "Fourier-transform an array, as NumPy does.", "", new(fftCommand))
-	})
-}
 
 type fftCommand struct {
 	Input      string `arg:"" name:"in" help:"An array of any shape. A real one gives the half spectrum."`

@@ -4,18 +4,10 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/scoria/scoria/internal/arrayfile"
 	"github.com/scoria/scoria/internal/hostgraph"
 	"github.com/scoria/scoria/ops/graphcache"
 )
-
-func init() {
-	familyCommands = append(familyCommands, func() kong.Option {
-		return kong.DynamicCommand("graph-cache", "Replay batches of keys through a graph cache, and report its miss rate.", "", new(graphCacheCommand))
-	})
-}
 
 type graphCacheCommand struct {
 	Keys          []string `arg:"" help:"One file of vertex numbers for each batch, in order."`

@@ -7,19 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/arrayfile"
 	"github.com/scoria/scoria/ops/interp"
 )
-
-func init() {
-	familyCommands = append(familyCommands, func() kong.Option {
-		return kong.DynamicCommand("interpolate", "Give each point the features of its three nearest centres, forward and backward.", "",
-			new(interpolateCommand))
-	})
-}
 
 type interpolateCommand struct {
 	Points       string `required:"" placeholder:"F" help:"(B, 3, N) as rows of x, y and z. Further rows are ignored."`

@@ -22,16 +22,17 @@ const (
 type commandLine struct {
 	globalFlags `embed:""`
 
-	Devices  devicesCommand  `cmd:"" help:"List the Vulkan devices, best first."`
-	Selftest selftestCommand `cmd:"" help:"Check each op against a reference on this device."`
-	Demo     demoCommand     `cmd:"" help:"Reconstruct a phantom, and report the error and the speed."`
-	FBP      fbpCommand      `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
-	Bench    benchCommand    `cmd:"" help:"Time the reference workloads."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Devices     devicesCommand     `cmd:"" help:"List the Vulkan devices, best first."`
+	Selftest    selftestCommand    `cmd:"" help:"Check each op against a reference on this device."`
+	Demo        demoCommand        `cmd:"" help:"Reconstruct a phantom, and report the error and the speed."`
+	FBP         fbpCommand         `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
+	FFT         fftCommand         `cmd:"" name:"fft" help:"Fourier-transform an array, as NumPy does."`
+	Interpolate interpolateCommand `cmd:"" help:"Give each point the features of its three nearest centres, forward and backward."`
+	Attend      attendCommand      `cmd:"" help:"Run multi-scale deformable attention, forward and backward."`
+	GraphCache  graphCacheCommand  `cmd:"" help:"Replay batches of keys through a graph cache, and report its miss rate."`
+	Bench       benchCommand       `cmd:"" help:"Time the reference workloads."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
-
-// familyCommands are added by the op families' own files, as kong.DynamicCommand.
-var familyCommands []func() kong.Option
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -42,18 +43,14 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
 	helped := false
-	options := []kong.Option{
+	parsed, err := kong.Must(&line,
 		kong.Name("scoria"),
 		kong.Description("Compute on any Vulkan device."),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.WithHyphenPrefixedParameters(true), // as in --angle-range -90:90
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-	}
-	for _, command := range familyCommands {
-		options = append(options, command())
-	}
-	parsed, err := kong.Must(&line, options...).Parse(args)
+	).Parse(args)
 	switch {
 	case helped:
 		return 0
