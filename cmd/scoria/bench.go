@@ -12,38 +12,50 @@ type benchCommand struct {
 	Workloads []string `arg:"" optional:"" name:"workload" help:"What to time. Default: the reference workloads."`
 	List      bool     `help:"List the workloads instead."`
 	Steps     bool     `help:"Show the device time of each step."`
-	Variant   string   `enum:"auto,hardware,software" default:"auto" help:"The family of kernels: ${enum}."`
+	Variant   string   `enum:"auto,hardware,software,all" default:"auto" help:"The family of kernels: ${enum}."`
+	Scale     int      `default:"1" placeholder:"N" help:"Take N times the slices, rows, clouds or keys, up to 32. 16 fills a large GPU."`
 }
 
 func (c *benchCommand) Run(a *app) error {
-	if c.List {
-		return listWorkloads(a)
+	if c.Scale < 1 || c.Scale > bench.MaxScale {
+		return usageError{fmt.Errorf("--scale %d, want 1 to %d", c.Scale, bench.MaxScale)}
 	}
-	workloads, err := bench.Select(c.Workloads)
+	if c.List {
+		return c.list(a)
+	}
+	workloads, err := bench.Select(c.Workloads, c.Scale)
 	if err != nil {
 		return usageError{err}
 	}
 	for i, w := range workloads {
-		result, err := c.measure(a, w)
-		if err != nil {
-			return err
-		}
-		if err := a.summarize(result); err != nil {
-			return err
-		}
-		if !a.JSON {
-			c.print(a, result, i == 0)
+		for j, variant := range c.variants() {
+			result, err := measure(a, w, variant)
+			if err != nil {
+				return err
+			}
+			if err := a.summarize(result); err != nil {
+				return err
+			}
+			if !a.JSON {
+				c.print(a, result, i+j == 0)
+			}
 		}
 	}
 	return nil
 }
 
-// measure opens the device anew, so that no workload inherits another's memory or kernels.
-func (c *benchCommand) measure(a *app, w bench.Workload) (bench.Result, error) {
-	variant := engine.Variant(c.Variant)
-	if variant == "auto" {
-		variant = ""
+func (c *benchCommand) variants() []engine.Variant {
+	switch c.Variant {
+	case "auto":
+		return []engine.Variant{""}
+	case "all":
+		return []engine.Variant{engine.Hardware, engine.Software}
 	}
+	return []engine.Variant{engine.Variant(c.Variant)}
+}
+
+// measure opens the device anew, so that no workload inherits another's memory or kernels.
+func measure(a *app, w bench.Workload, variant engine.Variant) (bench.Result, error) {
 	dev, err := a.openVariant(variant)
 	if err != nil {
 		return bench.Result{}, err
@@ -54,25 +66,25 @@ func (c *benchCommand) measure(a *app, w bench.Workload) (bench.Result, error) {
 
 func (c *benchCommand) print(a *app, r bench.Result, withHeader bool) {
 	if withHeader {
-		fmt.Fprintf(a.stdout, "%s, %s, %s kernels\n%-34s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, r.Variant,
-			"WORKLOAD", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
+		fmt.Fprintf(a.stdout, "%s, %s, scale %d\n%-34s %-8s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, c.Scale,
+			"WORKLOAD", "KERNELS", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
 	}
 	rate := ""
 	if r.Unit != "" {
 		rate = fmt.Sprintf("%.4g %s", r.Rate, r.Unit)
 	}
-	fmt.Fprintf(a.stdout, "%-34s %10.2f %10.2f %10.0f %9.1e  %s\n",
-		r.Workload, 1e3*r.Seconds, 1e3*r.DeviceSeconds, 1e3*r.FirstSeconds, r.RelativeError, rate)
+	fmt.Fprintf(a.stdout, "%-34s %-8s %10.2f %10.2f %10.0f %9.1e  %s\n",
+		r.Workload, r.Variant, 1e3*r.Seconds, 1e3*r.DeviceSeconds, 1e3*r.FirstSeconds, r.RelativeError, rate)
 	if c.Steps {
 		for _, step := range r.Steps {
-			fmt.Fprintf(a.stdout, "  %-43s %10.2f\n", step.Name, 1e3*step.Seconds)
+			fmt.Fprintf(a.stdout, "  %-52s %10.2f\n", step.Name, 1e3*step.Seconds)
 		}
 	}
 }
 
-func listWorkloads(a *app) error {
+func (c *benchCommand) list(a *app) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, w := range bench.All() {
+	for _, w := range bench.All(c.Scale) {
 		if err := a.summarize(map[string]any{"workload": w.Name, "about": w.About, "extra": w.Extra}); err != nil {
 			return err
 		}

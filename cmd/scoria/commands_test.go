@@ -19,8 +19,10 @@ func TestUsage(t *testing.T) {
 	wantRefusal(t, 2, nil, "--help")
 	wantRefusal(t, 2, []string{"frobnicate"}, "frobnicate")
 	wantRefusal(t, 2, []string{"bench", "nothing"}, "nothing", "fbp-volume")
+	wantRefusal(t, 2, []string{"bench", "--scale", "0"}, "--scale 0", "32")
 	for args, want := range map[string]string{
-		"--help": "selftest", "fbp --help": "--angle-range", "version": "scoria ", "devices": "VULKAN", "bench --list": "fbp-slice",
+		"bench --list --scale 3": "48 sinograms",
+		"--help":                 "selftest", "fbp --help": "--angle-range", "version": "scoria ", "devices": "VULKAN", "bench --list": "fbp-slice",
 	} {
 		if stdout, _ := scoria(t, 0, strings.Fields(args)...); !strings.Contains(stdout, want) {
 			t.Errorf("%s printed %q, without %q", args, stdout, want)

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/scoria/scoria/engine"
@@ -10,26 +11,24 @@ import (
 	"github.com/scoria/scoria/ops/attention"
 )
 
-func init() {
+func init() { register(attentionWorkloads) }
+
+func attentionWorkloads(scale int) []Workload {
 	scattered := attentionShape{
 		about: "10,000 queries anywhere on maps of 88² to 11²",
-		batch: 1, queries: 10000, maps: []int{88, 88, 44, 44, 22, 22, 11, 11},
+		batch: scale, queries: 10000, maps: []int{88, 88, 44, 44, 22, 22, 11, 11},
 	}
 	encoder := attentionShape{
-		about: "the Deformable DETR encoder, batch 2, local offsets",
-		batch: 2, queries: 22223, maps: []int{100, 167, 50, 84, 25, 42, 13, 21}, local: true,
+		about: "the Deformable DETR encoder, local offsets",
+		batch: 2 * scale, queries: 22223, maps: []int{100, 167, 50, 84, 25, 42, 13, 21}, local: true,
 	}
 	quick, reproducible := &attention.Options{}, &attention.Options{Reproducible: true}
-	register(scattered.workload("msda", nil), scattered.workload("msda-backward", quick))
-	for _, w := range []Workload{
+	return append([]Workload{scattered.workload("msda", nil), scattered.workload("msda-backward", quick)}, extra(
 		scattered.workload("msda-backward-reproducible", reproducible),
 		encoder.workload("msda-encoder", nil),
 		encoder.workload("msda-encoder-backward", quick),
 		encoder.workload("msda-encoder-backward-reproducible", reproducible),
-	} {
-		w.Extra = true
-		register(w)
-	}
+	)...)
 }
 
 // Deformable DETR's head layout.
@@ -44,7 +43,7 @@ type attentionShape struct {
 
 // workload runs forward, and then backward unless that is nil.
 func (s attentionShape) workload(name string, backward *attention.Options) Workload {
-	about := s.about
+	about := fmt.Sprintf("%s, batch %d", s.about, s.batch)
 	if backward != nil {
 		about += "; forward and backward"
 	}

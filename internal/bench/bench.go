@@ -13,7 +13,7 @@ import (
 	"github.com/scoria/scoria/engine"
 )
 
-// Workload is a named job of a fixed size.
+// Workload is a named job.
 type Workload struct {
 	Name  string
 	About string // the sizes, in a few words
@@ -35,17 +35,36 @@ type Case struct {
 	RelativeError func() float64
 }
 
-var workloads []Workload
+// MaxScale keeps the inputs of the reference workloads within a few GiB.
+const MaxScale = 32
 
-func register(w ...Workload) { workloads = append(workloads, w...) }
+// families give their workloads at a scale, which multiplies the slices, rows, clouds or keys of each.
+// A workload that is about a single item stays as it is.
+var families []func(scale int) []Workload
+
+func register(family func(scale int) []Workload) { families = append(families, family) }
+
+// extra marks workloads as such.
+func extra(workloads ...Workload) []Workload {
+	for i := range workloads {
+		workloads[i].Extra = true
+	}
+	return workloads
+}
 
 // All lists every workload.
-func All() []Workload { return slices.Clone(workloads) }
+func All(scale int) (workloads []Workload) {
+	for _, family := range families {
+		workloads = append(workloads, family(scale)...)
+	}
+	return workloads
+}
 
 // Select returns the named workloads, or with no names all but the extra ones.
-func Select(names []string) ([]Workload, error) {
+func Select(names []string, scale int) ([]Workload, error) {
+	workloads := All(scale)
 	if len(names) == 0 {
-		return slices.DeleteFunc(All(), func(w Workload) bool { return w.Extra }), nil
+		return slices.DeleteFunc(workloads, func(w Workload) bool { return w.Extra }), nil
 	}
 	var known []string
 	for _, w := range workloads {
@@ -65,6 +84,7 @@ func Select(names []string) ([]Workload, error) {
 // Result is the timing of one workload.
 type Result struct {
 	Workload      string  `json:"workload"`
+	About         string  `json:"about"`
 	Seconds       float64 `json:"seconds"`        // the best warm run
 	DeviceSeconds float64 `json:"device_seconds"` // the sum of Steps
 	FirstSeconds  float64 `json:"first_seconds"`  // the first run, which may compile kernels
@@ -95,7 +115,7 @@ const (
 func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error) {
 	info := dev.Info()
 	result := Result{
-		Workload: w.Name, Seconds: math.Inf(1), DeviceSeconds: math.Inf(1), Unit: w.Unit,
+		Workload: w.Name, About: w.About, Seconds: math.Inf(1), DeviceSeconds: math.Inf(1), Unit: w.Unit,
 		Device: info.Name, Driver: info.Driver, Variant: info.Variant,
 	}
 	c, err := w.Prepare(ctx, dev)

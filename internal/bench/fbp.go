@@ -10,10 +10,11 @@ import (
 	"github.com/scoria/scoria/pipeline"
 )
 
-func init() {
-	large := fbpWorkload("fbp-large", 8, 2048)
-	large.Extra = true
-	register(fbpWorkload("fbp-slice", 1, 1024), fbpWorkload("fbp-volume", 16, 512), large)
+func init() { register(fbpWorkloads) }
+
+func fbpWorkloads(scale int) []Workload {
+	return append([]Workload{fbpWorkload("fbp-slice", 1, 1024), fbpWorkload("fbp-volume", 16*scale, 512)},
+		extra(fbpWorkload("fbp-large", 8*scale, 2048))...)
 }
 
 // fbpWorkload has side angles and side bins. Its unit is 10⁹ updates of a pixel by an angle each second.
@@ -29,8 +30,8 @@ func fbpWorkload(name string, count, side int) Workload {
 			return Case{
 				Run: func(ctx context.Context) error { return fbp.Run(ctx, volume, sinograms) },
 				RelativeError: func() (worst float64) {
-					const band = 16 // rows of each slice, lower in each
-					for s := range count {
+					const band = 16 // rows of up to 16 slices, lower in each
+					for s := 0; s < count; s += 1 + count/17 {
 						top := (2*s + 1) * (side - band) / (2 * count)
 						scan := reference.CentredScan(side, angles, float64(side-1)/2, side, side)
 						scan.Height, scan.AxisY = band, scan.AxisY-float64(top)

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/scoria/scoria/engine"
@@ -10,26 +11,28 @@ import (
 	"github.com/scoria/scoria/ops/fft"
 )
 
-// Every FFT workload has about this many points, so its device time compares with fft-copy's.
+// Every FFT workload has about this many points at scale 1, so its device time compares with fft-copy's.
 const fftPoints = 4096 * 1024
 
-func init() {
-	register(fftWorkload("fft", "4096 rows of 1024 complex64", []int{4096, 1024}, 1))
-	for _, w := range []Workload{
-		fftWorkload("fft-smooth", "4096 rows of 1000 complex64", []int{4096, 1000}, 1),
-		fftWorkload("fft-prime", "4096 rows of 1021 complex64", []int{4096, 1021}, 1),
-		fftWorkload("fft-2d", "2048 × 2048 complex64", []int{2048, 2048}, 0, 1),
-		fftWorkload("fft-long", "one row of 2^22 complex64", []int{1, fftPoints}, 1),
-		{Name: "fft-copy", About: "a plain device copy of fft's data", Amount: 16e-9 * fftPoints, Unit: "GB/s", Prepare: prepareCopy},
-	} {
-		w.Extra = true
-		register(w)
-	}
+func init() { register(fftWorkloads) }
+
+func fftWorkloads(scale int) []Workload {
+	return append([]Workload{fftWorkload("fft", 4096*scale, 1024)}, extra(
+		fftWorkload("fft-smooth", 4096*scale, 1000),
+		fftWorkload("fft-prime", 4096*scale, 1021),
+		fftWorkload("fft-2d", scale, 2048, 2048),
+		fftWorkload("fft-long", scale, fftPoints),
+		copyWorkload("fft-copy", scale*fftPoints),
+	)...)
 }
 
 // fftWorkload counts each point as read and written once, as a copy would. Planning is part of the first run.
-func fftWorkload(name, about string, shape []int, axes ...int) Workload {
-	points := shape[0] * shape[1]
+func fftWorkload(name string, batch int, sides ...int) Workload {
+	shape, axes, size := append([]int{batch}, sides...), []int{}, 1
+	for i, side := range sides {
+		axes, size = append(axes, i+1), size*side
+	}
+	points := batch * size
 	prepare := func(_ context.Context, dev *engine.Device) (Case, error) {
 		signal, spectrum := reference.ComplexNoise[complex64](1, points), make([]complex64, points)
 		var plan *fft.Plan[complex64, complex64]
@@ -42,24 +45,27 @@ func fftWorkload(name, about string, shape []int, axes ...int) Workload {
 			return plan.RunForward(ctx, spectrum, signal)
 		}
 		relativeError := func() (worst float64) {
-			// A batch is sampled by rows.
-			size, step := shape[1], 255*shape[1]
-			if len(axes) == 2 {
-				size, step = points, points
-			}
-			for start := 0; start < points; start += step {
-				want := reference.DFT(signal[start:][:size], []int{size / shape[1], shape[1]}, axes, false)
+			for start := 0; start < points; start += (1 + batch/3) * size {
+				want := reference.DFT(signal[start:][:size], append([]int{1}, sides...), axes, false)
 				worst = math.Max(worst, reference.RelativeL2(reference.Parts(spectrum[start:][:size]), reference.Parts(want)))
 			}
 			return worst
 		}
 		return Case{run, relativeError}, nil
 	}
+	about := fmt.Sprintf("%d transforms of %v complex64", batch, sides)
 	return Workload{Name: name, About: about, Amount: 16e-9 * float64(points), Unit: "GB/s", Prepare: prepare}
 }
 
-func prepareCopy(_ context.Context, dev *engine.Device) (Case, error) {
-	data, copied := reference.Uniform(1, 2*fftPoints), make([]float32, 2*fftPoints)
+func copyWorkload(name string, points int) Workload {
+	return Workload{
+		Name: name, About: "a plain device copy of fft's data", Amount: 16e-9 * float64(points), Unit: "GB/s",
+		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) { return prepareCopy(dev, 2*points) },
+	}
+}
+
+func prepareCopy(dev *engine.Device, floats int) (Case, error) {
+	data, copied := reference.Uniform(1, floats), make([]float32, floats)
 	both, err := engine.Alloc[float32](dev, 2, len(data))
 	if err != nil {
 		return Case{}, err

@@ -12,27 +12,29 @@ import (
 	"github.com/scoria/scoria/ops/graphcache"
 )
 
-func init() {
-	job := graphJob{vertices: 200_000, degree: 25, keys: 100_000, among: 200_000}
-	resident, uncached := job.workload("graphcache-resident", true), job.workload("graphcache-uncached", true)
+func init() { register(graphWorkloads) }
+
+func graphWorkloads(scale int) []Workload {
+	job := graphJob{vertices: 200_000 * scale, degree: 25, keys: 100_000 * scale, among: 200_000 * scale}
+	resident, uncached := job.workload("graphcache-resident"), job.workload("graphcache-uncached")
 	resident.About, resident.Prepare = "graphcache, with the result left on the device", job.prepareResident
 	uncached.About, uncached.Prepare = "the same result from a gather on the host and an upload", job.prepareUncached
-	register(
-		job.workload("graphcache", false), resident, uncached,
-		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache-tenfold", true),
-		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 2_000_000}.workload("graphcache-tenfold-scattered", true),
-		graphJob{vertices: 40_000, degree: 25, keys: 40_000, among: 40_000}.workload("graphcache-spread", true),
-		graphJob{vertices: 1, degree: 1_000_000, keys: 1, among: 1}.workload("graphcache-hub", true),
-	)
+	return append([]Workload{job.workload("graphcache")}, extra(
+		resident, uncached,
+		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache-tenfold"),
+		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 2_000_000}.workload("graphcache-tenfold-scattered"),
+		graphJob{vertices: 40_000, degree: 25, keys: 40_000, among: 40_000}.workload("graphcache-spread"),
+		graphJob{vertices: 1, degree: 1_000_000, keys: 1, among: 1}.workload("graphcache-hub"),
+	)...)
 }
 
 // graphJob asks a cache that holds a whole graph for random keys among the first vertices.
 // Like a sparse matrix, the graph has an int32 id and a float32 weight for each edge.
 type graphJob struct{ vertices, degree, keys, among int }
 
-func (j graphJob) workload(name string, extra bool) Workload {
+func (j graphJob) workload(name string) Workload {
 	return Workload{
-		Name: name, Extra: extra, Amount: float64(j.keys*j.degree) / 1e6, Unit: "M edges/s", Prepare: j.prepare,
+		Name: name, Amount: float64(j.keys*j.degree) / 1e6, Unit: "M edges/s", Prepare: j.prepare,
 		About: fmt.Sprintf("%d hits among %d of %d cached vertices of degree %d", j.keys, j.among, j.vertices, j.degree),
 	}
 }

@@ -4,29 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/ops/interp"
 )
 
-func init() {
+func init() { register(interpWorkloads) }
+
+func interpWorkloads(scale int) []Workload {
 	clouds := func(batch, points, centres, channels int) reference.Clouds {
-		return reference.Clouds{Batch: batch, Points: points, Centres: centres, Channels: channels, PointRows: 3, CentreRows: 3}
+		return reference.Clouds{Batch: batch * scale, Points: points, Centres: centres, Channels: channels, PointRows: 3, CentreRows: 3}
 	}
 	pvcnn := clouds(32, 8192, 1024, 128)
-	register(interpolation{Clouds: clouds(1, 65536, 2048, 64)}.workload("interpolate"))
-	for _, w := range []Workload{
+	return append([]Workload{interpolation{Clouds: clouds(1, 65536, 2048, 64)}.workload("interpolate")}, extra(
 		interpolation{Clouds: pvcnn}.workload("interpolate-pvcnn"),
 		interpolation{Clouds: pvcnn, backward: true}.workload("interpolate-pvcnn-backward"),
 		interpolation{Clouds: pvcnn, backward: true, reproducible: true}.workload("interpolate-pvcnn-reproducible"),
 		interpolation{Clouds: clouds(1, 131072, 1024, 64)}.workload("interpolate-one-cloud"),
 		interpolation{Clouds: clouds(32, 4096, 1024, 64)}.workload("interpolate-many-clouds"),
 		interpolation{Clouds: clouds(1, 131072, 131072, 16)}.workload("interpolate-many-centres"),
-	} {
-		w.Extra = true
-		register(w)
-	}
+	)...)
 }
 
 // interpolation times the forward op on uniform clouds, or the backward op alone on neighbours found beforehand.
@@ -92,7 +91,7 @@ func (p interpolation) prepare(ctx context.Context, dev *engine.Device) (Case, e
 func (p interpolation) forwardError(output, points, centres, features []float32) float64 {
 	const samples = 256
 	sample := p.Clouds
-	sample.Points = samples / p.Batch
+	sample.Points = 1 << bits.Len(uint(samples/p.Batch/2)) // a power of two divides the points evenly
 	thin := func(rows []float32) []float32 {
 		thinned := make([]float32, len(rows)/p.Points*sample.Points)
 		for i := range thinned {

@@ -32,21 +32,21 @@ def json_lines(command: list[str], environment: dict[str, str] | None = None) ->
     return [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
 
 
-def time_peers(workload: str, interpreters: list[str]) -> dict[str, Row]:
+def time_peers(job: list[str], interpreters: list[str]) -> dict[str, Row]:
     """Time each peer under the first interpreter that has it."""
     rows: dict[str, Row] = {}
     for python in interpreters:
         skips = [f"--skip={peer}" for peer, row in rows.items() if "seconds" in row]
-        for row in json_lines([python, str(Path(__file__).with_name("peers.py")), workload, *skips]):
+        for row in json_lines([python, str(Path(__file__).with_name("peers.py")), *job, *skips]):
             rows[row["peer"]] = row
     return rows
 
 
-def time_scoria(scoria: str, workload: str, drivers: list[str]) -> dict[str, Row]:
+def time_scoria(scoria: str, job: list[str], drivers: list[str]) -> dict[str, Row]:
     rows: dict[str, Row] = {}
     for name, _, manifest in (driver.partition("=") for driver in drivers):
         environment = {"VK_ICD_FILENAMES": manifest, "VK_DRIVER_FILES": manifest} if manifest else {}
-        for row in json_lines([scoria, "bench", workload, "--json"], environment):
+        for row in json_lines([scoria, "bench", *job, "--json"], environment):
             rows[f"Scoria, {name or row['device']}"] = row
     return rows
 
@@ -72,12 +72,14 @@ def main() -> None:
     parser.add_argument("--scoria", default="scoria", help="the program to time")
     parser.add_argument("--driver", action="append", metavar="NAME=MANIFEST", help="default: the best device")
     parser.add_argument("--python", action="append", help="an interpreter that has peers; default: this one")
+    parser.add_argument("--scale", type=int, default=1, help="as for scoria bench")
     arguments = parser.parse_args()
     drivers = arguments.driver or [""]
     complete = True
     for workload in arguments.workloads:
-        ours = time_scoria(arguments.scoria, workload, drivers)
-        print_table(workload, ours, time_peers(workload, arguments.python or [sys.executable]))
+        job = [workload, f"--scale={arguments.scale}"]
+        ours = time_scoria(arguments.scoria, job, drivers)
+        print_table(workload, ours, time_peers(job, arguments.python or [sys.executable]))
         complete = complete and len(ours) == len(drivers)
     sys.exit(0 if complete else 1)
 

@@ -78,18 +78,18 @@ def fbp_astra(count: int, side: int) -> Prepared:
     return Prepared(lambda: list(map(partial(operator.reconstruct, "FBP"), stack)))
 
 
-def signal(shape: tuple[int, int]) -> NDArray[np.complex64]:
+def signal(shape: tuple[int, ...]) -> NDArray[np.complex64]:
     return uniform(*shape, 2).view(np.complex64).reshape(shape)
 
 
-def fft_clfft(shape: tuple[int, int], axes: tuple[int, ...]) -> Prepared:
+def fft_clfft(shape: tuple[int, ...], axes: tuple[int, ...]) -> Prepared:
     from silx.math.fft.clfft import CLFFT
 
     data = signal(shape)
     return Prepared(partial(CLFFT(template=data, axes=axes).fft, data))
 
 
-def fft_fftw(shape: tuple[int, int], axes: tuple[int, ...]) -> Prepared:
+def fft_fftw(shape: tuple[int, ...], axes: tuple[int, ...]) -> Prepared:
     import pyfftw
 
     plan = pyfftw.builders.fftn(signal(shape), axes=axes, threads=CORES, planner_effort="FFTW_MEASURE")
@@ -97,13 +97,13 @@ def fft_fftw(shape: tuple[int, int], axes: tuple[int, ...]) -> Prepared:
     return Prepared(plan.execute)
 
 
-def fft_scipy(shape: tuple[int, int], axes: tuple[int, ...]) -> Prepared:
+def fft_scipy(shape: tuple[int, ...], axes: tuple[int, ...]) -> Prepared:
     import scipy.fft
 
     return Prepared(partial(scipy.fft.fftn, signal(shape), axes=axes, workers=CORES))
 
 
-def fft_torch(device: str, shape: tuple[int, int], axes: tuple[int, ...]) -> Prepared:
+def fft_torch(device: str, shape: tuple[int, ...], axes: tuple[int, ...]) -> Prepared:
     import torch
 
     return with_torch(device, lambda data: [torch.fft.fftn(data, dim=axes)], signal(shape))
@@ -124,7 +124,7 @@ def sample_levels(value: Any, shapes: Any, locations: Any, weights: Any) -> Any:
     return torch.reshape(total, (batch, -1, queries)).transpose(1, 2)
 
 
-def attention(device: str, attend: Callable[..., Any], backward: bool) -> Prepared:
+def attention(device: str, attend: Callable[..., Any], batch: int, backward: bool) -> Prepared:
     import torch
 
     shapes = torch.tensor([[88, 88], [44, 44], [22, 22], [11, 11]])
@@ -134,62 +134,61 @@ def attention(device: str, attend: Callable[..., Any], backward: bool) -> Prepar
         output = attend(value, shapes, locations, weights)
         return [output, *torch.autograd.grad(output.sum(), (value, locations, weights))] if backward else [output]
 
-    samples = (1, 10000, 8, 4, 4)
-    value = uniform(1, int(shapes.prod(1).sum()), 8, 32)
+    samples = (batch, 10000, 8, 4, 4)
+    value = uniform(batch, int(shapes.prod(1).sum()), 8, 32)
     return with_torch(device, compute, value, uniform(*samples, 2), uniform(*samples))
 
 
-def attention_mmcv(backward: bool) -> Prepared:
+def attention_mmcv(batch: int, backward: bool) -> Prepared:
     from mmcv.ops.multi_scale_deform_attn import multi_scale_deformable_attn_pytorch
 
-    return attention("cpu", multi_scale_deformable_attn_pytorch, backward)
+    return attention("cpu", multi_scale_deformable_attn_pytorch, batch, backward)
 
 
-def cloud() -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
-    return uniform(65536, 3), uniform(2048, 3), uniform(2048, 64)
+def clouds(batch: int) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]]:
+    return uniform(batch, 65536, 3), uniform(batch, 2048, 3), uniform(batch, 2048, 64)
 
 
-def interpolate_kdtree() -> Prepared:
+def interpolate_kdtree(batch: int) -> Prepared:
     from scipy.spatial import cKDTree
 
-    points, centres, features = cloud()
-
-    def run() -> object:
+    def interpolate(points: Any, centres: Any, features: Any) -> object:
         distances, nearest = cKDTree(centres).query(points, k=3, workers=CORES)
         closeness = 1 / np.maximum(np.square(distances), 1e-10)
         shares = (closeness / closeness.sum(axis=1, keepdims=True)).astype(np.float32)
         return np.einsum("nk,nkc->nc", shares, features[nearest])
 
-    return Prepared(run)
+    inputs = clouds(batch)
+    return Prepared(lambda: list(map(interpolate, *inputs)))
 
 
-def interpolate_torch(device: str) -> Prepared:
+def interpolate_torch(device: str, batch: int) -> Prepared:
     import torch
 
-    def compute(points: Any, centres: Any, features: Any) -> list[Any]:
+    def interpolate(points: Any, centres: Any, features: Any) -> Any:
         distances, nearest = torch.cdist(points, centres).topk(3, largest=False)
         closeness = distances.square().clamp_min(1e-10).reciprocal()
-        return [(features[nearest] * (closeness / closeness.sum(1, keepdim=True)).unsqueeze(-1)).sum(1)]
+        return (features[nearest] * (closeness / closeness.sum(1, keepdim=True)).unsqueeze(-1)).sum(1)
 
-    return with_torch(device, compute, *cloud())
+    return with_torch(device, lambda *inputs: list(map(interpolate, *inputs)), *clouds(batch))
 
 
-def row_slicer() -> Callable[[], Any]:
+def row_slicer(scale: int) -> Callable[[], Any]:
     from scipy.sparse import csr_array
 
-    vertices, degree = 200_000, 25
+    vertices, degree = 200_000 * scale, 25
     neighbours = RANDOM.integers(vertices, size=vertices * degree, dtype=np.int32)
     offsets = degree * np.arange(vertices + 1, dtype=np.int32)
     graph = csr_array((uniform(len(neighbours)), neighbours, offsets), shape=(vertices, vertices))
-    return partial(graph.__getitem__, RANDOM.permutation(vertices)[:100_000])
+    return partial(graph.__getitem__, RANDOM.permutation(vertices)[: vertices // 2])
 
 
-def slice_and_upload() -> Prepared:
+def slice_and_upload(scale: int) -> Prepared:
     import torch
 
     if not torch.cuda.is_available():
         raise ImportError("this PyTorch sees no CUDA device")
-    slice_rows = row_slicer()
+    slice_rows = row_slicer(scale)
 
     def run() -> None:
         rows = slice_rows()
@@ -201,37 +200,48 @@ def slice_and_upload() -> Prepared:
 
 
 FBP_SIZES = {"fbp-slice": (1, 1024), "fbp-volume": (16, 512), "fbp-large": (8, 2048)}
-FFT_SIZES = {"fft": ((4096, 1024), (-1,))}
+FFT_SIZES = {
+    "fft": (4096, 1024),
+    "fft-smooth": (4096, 1000),
+    "fft-prime": (4096, 1021),
+    "fft-2d": (1, 2048, 2048),
+    "fft-long": (1, 1 << 22),
+}
 
 
-def peers_of(workload: str) -> Iterator[tuple[str, Callable[[], Prepared]]]:
+def peers_of(workload: str, scale: int) -> Iterator[tuple[str, Callable[[], Prepared]]]:
     if workload in FBP_SIZES:
-        yield "silx", partial(fbp_silx, *FBP_SIZES[workload])
+        count, side = FBP_SIZES[workload]
+        count *= scale if count > 1 else 1
+        yield "silx", partial(fbp_silx, count, side)
         if workload != "fbp-large":
-            yield "astra, 1 thread", partial(fbp_astra, *FBP_SIZES[workload])
+            yield "astra, 1 thread", partial(fbp_astra, count, side)
     elif workload in FFT_SIZES:
+        batch, *sides = FFT_SIZES[workload]
+        shape, axes = (batch * scale, *sides), tuple(range(1, len(sides) + 1))
         for name, prepare in ("clFFT", fft_clfft), ("FFTW", fft_fftw), ("scipy", fft_scipy):
-            yield name, partial(prepare, *FFT_SIZES[workload])
-        yield "cuFFT", partial(fft_torch, "cuda", *FFT_SIZES[workload])
+            yield name, partial(prepare, shape, axes)
+        yield "cuFFT", partial(fft_torch, "cuda", shape, axes)
     elif workload in ("msda", "msda-backward"):
-        yield "mmcv", partial(attention_mmcv, workload != "msda")
+        yield "mmcv", partial(attention_mmcv, scale, workload != "msda")
         for device in "cpu", "cuda":
-            yield f"torch, {device}", partial(attention, device, sample_levels, workload != "msda")
+            yield f"torch, {device}", partial(attention, device, sample_levels, scale, workload != "msda")
     elif workload == "interpolate":
-        yield "k-d tree", interpolate_kdtree
+        yield "k-d tree", partial(interpolate_kdtree, scale)
         for device in "cpu", "cuda":
-            yield f"torch, {device}", partial(interpolate_torch, device)
+            yield f"torch, {device}", partial(interpolate_torch, device, scale)
     elif workload == "graphcache":
-        yield "scipy rows", lambda: Prepared(row_slicer())
-        yield "scipy rows, then upload", slice_and_upload
+        yield "scipy rows", lambda: Prepared(row_slicer(scale))
+        yield "scipy rows, then upload", partial(slice_and_upload, scale)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload")
     parser.add_argument("--skip", action="append", default=[], metavar="PEER", help="a peer that is already timed")
+    parser.add_argument("--scale", type=int, default=1, help="as for scoria bench")
     arguments = parser.parse_args()
-    for peer, prepare in peers_of(arguments.workload):
+    for peer, prepare in peers_of(arguments.workload, arguments.scale):
         if peer in arguments.skip:
             continue
         row: dict[str, object] = {"workload": arguments.workload, "peer": peer}
