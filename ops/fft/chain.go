@@ -1,7 +1,7 @@
 package fft
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
@@ -41,97 +41,99 @@ func newChain[F float](r *engine.Recorder, n, length, inner int, way direction) 
 
 // passParams are the push constants of pass.glsl.
 type passParams[F float] struct {
-	Columns, N, Inner, Done, SignalLength      int
+	Columns, LineColumns, Length, PointStride  int
+	Done, RealBlock, SignalLength              int
 	SrcOffset, SrcPoints, DstOffset, DstPoints int
 	SliceRows, FirstPair                       int
 	SrcSign, DstSign, DstScale                 F
 }
 
-// role is a pass's place in its chain.
-type role struct{ opens, turns, closes bool }
+// symmetry is which end of a chain is real, if its passes are to save by that. The values are those of pass.glsl.
+type symmetry int
+
+const (
+	noSymmetry symmetry = iota
+	realInput
+	realOutput
+)
+
+// pass is one dispatch of a chain.
+type pass struct {
+	block
+	opens, turns, closes bool
+	source, sink         form
+	done                 int // the product of the blocks before it, since the start or the turn
+	symmetry             symmetry
+	realBlock            int
+}
+
+func (c chain[F]) passes(sink, source form) (passes []pass) {
+	blocks, turn, shared := c.blocks, -1, pass{done: 1}
+	switch last := len(blocks) - 1; {
+	case c.convolution != noConvolution:
+		// The pass that turns does its block twice, so it gets the smallest.
+		blocks, turn = slices.Concat(blocks, blocks[:last]), last
+		slices.Reverse(blocks[turn+1:])
+	case last > 0 && source == realForm:
+		shared.symmetry, shared.realBlock = realInput, blocks[0].points()
+	case last > 0 && sink == realForm:
+		shared.symmetry, shared.realBlock = realOutput, blocks[last].points()
+	}
+	for i, b := range blocks {
+		p := shared
+		p.block, p.opens, p.turns, p.closes = b, i == 0, i == turn, i == len(blocks)-1
+		if p.turns {
+			shared.done = 1
+		}
+		shared.done *= b.points()
+		passes = append(passes, p)
+	}
+	passes[0].source, passes[len(passes)-1].sink = source, sink
+	return passes
+}
 
 // record transforms some lines. dst may be src.
 func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
-	blocks, turn := c.blocks, -1
-	if c.convolution != noConvolution {
-		// The pass that turns does its block twice, so it gets the smallest.
-		turn = len(blocks) - 1
-		blocks = slices.Concat(blocks, blocks[:turn])
-		slices.Reverse(blocks[turn+1:])
-	}
-	done := 1
-	for i, b := range blocks {
-		is := role{opens: i == 0, turns: i == turn, closes: i == len(blocks)-1}
+	factors := cmp.Or(c.factors, c.roots) // a plain transform binds it, but never reads it
+	for _, p := range c.passes(dst.form, src.form) {
 		next := dst
-		if !is.closes {
+		if !p.closes {
 			next = complexScratch[F](r, lines*c.n*c.inner)
 		}
-		params := c.params(is, next, src)
-		params.Columns, params.Done = lines*c.n/b.points()*c.inner, done
-		factors := c.factors
-		if factors == nil {
-			factors = c.roots // bound, but never read
-		}
-		grid := engine.Grid{ceilDiv(params.Columns, b.columns) * b.columns * b.threads}
-		r.Dispatch(c.kernel(b, is, next.form, src.form), grid, params, src.data, next.data, c.roots, factors)
-		if src = next; is.turns {
-			done = 1
-		}
-		done *= b.points()
+		params := c.params(p, lines)
+		params.SrcOffset, params.DstOffset = src.offset, next.offset
+		grid := engine.Grid{ceilDiv(params.Columns, p.columns) * p.columns * p.threads}
+		r.Dispatch(c.kernel(r.Device().Info(), p), grid, params, src.data, next.data, c.roots, factors)
+		src = next
 	}
 }
 
-func (c chain[F]) params(is role, dst, src operand[F]) passParams[F] {
-	p := passParams[F]{
-		N: c.n, Inner: c.inner, SignalLength: c.length,
-		SrcOffset: src.offset, SrcPoints: c.n, DstOffset: dst.offset, DstPoints: c.n,
-		SliceRows: c.sliceRows, FirstPair: c.firstPair, SrcSign: 1, DstSign: 1, DstScale: 1,
+func (c chain[F]) params(p pass, lines int) passParams[F] {
+	params := passParams[F]{
+		LineColumns: c.n / p.points(), Length: c.n, PointStride: c.inner, Done: p.done, RealBlock: p.realBlock,
+		SignalLength: c.length, SrcPoints: c.n, DstPoints: c.n, SliceRows: c.sliceRows, FirstPair: c.firstPair,
+		SrcSign: 1, DstSign: 1, DstScale: 1,
 	}
+	if p.symmetry == realInput && !p.opens || p.symmetry == realOutput && !p.closes {
+		params.LineColumns = params.LineColumns / p.realBlock * (p.realBlock/2 + 1)
+	}
+	params.Columns = lines * params.LineColumns * c.inner
 	// The inverse transform is the forward one between two conjugations.
 	sign := conjugation[F](c.way.inverse)
-	if is.opens {
-		p.SrcPoints, p.SrcSign = src.form.points(c.length), sign
+	if p.opens {
+		params.SrcPoints, params.SrcSign = p.source.points(c.length), sign
 	}
-	if is.closes {
-		p.DstPoints, p.DstSign, p.DstScale = dst.form.points(c.length), sign, F(c.way.scale)
+	if p.closes {
+		params.DstPoints, params.DstSign, params.DstScale = p.sink.points(c.length), sign, F(c.way.scale)
 	}
-	return p
-}
-
-// pointWork is the operations that one stage spends on one point, memory included.
-const pointWork = 64
-
-// kernel specializes pass.glsl. A constant that makes no difference to a pass is left at zero, so that more
-// passes share a kernel.
-func (c chain[F]) kernel(b block, is role, sink, source form) engine.Kernel {
-	radices := 0
-	for stage, radix := range b.radices {
-		radices |= radix << (8 * stage)
-	}
-	adjacent := c.inner == 1 && b.threads > 1
-	convolution, stages := c.convolution, len(b.radices)
-	if is == (role{}) {
-		convolution = noConvolution
-	}
-	if is.turns {
-		stages *= 2
-	}
-	convolves := convolution != noConvolution
-	k := kernelOf[F]("pass", pointWork*stages*b.registers(),
-		b.threads*b.columns, b.threads, b.columns, b.registers(),
-		b.points(), len(b.radices), radices, b.pitch, b.skewed,
-		adjacent && b.points() == c.n, adjacent && (is.opens || is.turns),
-		c.n > fineRoots && (!is.opens || b.threads > 1), int(source), int(sink),
-		int(convolution), is.opens, is.turns, convolves && is.closes,
-		convolves && (is.opens || is.closes) && 2*c.length <= c.n, c.edgePadding && is.opens)
-	k.Name = fmt.Sprintf("fft/pass %v", b.radices)
-	return k
+	return params
 }
 
 // Scratch between passes is bounded by taking the lines in batches. A software driver's stay in its cache.
-var softwareBatchBytes = 4 << 20
-
-const hardwareBatchBytes = 128 << 20
+const (
+	softwareBatchBytes = 4 << 20
+	hardwareBatchBytes = 128 << 20
+)
 
 // batchLines returns how many lines to record at a time.
 func (c chain[F]) batchLines(info engine.Info) int {

@@ -2,8 +2,10 @@ package fft
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
 )
 
 // strided is a matrix within an operand. Its strides, from row to row and column to column, may be negative.
@@ -113,6 +115,7 @@ func (m move[F]) recordTile(r *engine.Recorder, multiplier int, t tile) {
 		SrcOffset: src.offset, DstOffset: dst.offset, TableOffset: table.offset,
 		SrcSign: conjugation[F](m.conjugateSrc), DstSign: conjugation[F](m.conjugateDst), DstScale: F(cmp.Or(m.scale, 1)),
 	}
-	kernel := kernelOf[F]("move", pointWork, src.form == realForm, dst.form == realForm, multiplier, m.twiddleLength > fineRoots)
+	kernel := op.Kernel(fmt.Sprint("fft/move", 8*floatBytes[F]()), pointWork,
+		src.form == realForm, dst.form == realForm, multiplier, m.twiddleLength > fineRoots)
 	r.Dispatch(kernel, engine.Grid{params.Count}, params, src.data, dst.data, table.data)
 }

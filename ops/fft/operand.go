@@ -1,11 +1,9 @@
 package fft
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/ops/internal/op"
 )
 
 // float is a precision. Inside the package every tensor is a flat one of these, complex numbers as two.
@@ -19,11 +17,6 @@ func conjugation[F float](conjugate bool) F {
 		return -1
 	}
 	return 1
-}
-
-// kernelOf returns a shader of this family in precision F.
-func kernelOf[F float](name string, work int, constants ...any) engine.Kernel {
-	return op.Kernel(fmt.Sprintf("fft/%s%d", name, 8*floatBytes[F]()), work, constants...)
 }
 
 // form is how a buffer holds lines. The values are those of ends.glsl.

@@ -20,8 +20,21 @@ import (
 func TestEveryKindOfPass(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		// 42 leaves threads idle in a stage, 301 rows are many groups, and 19 is not smooth.
-		check[complex64, complex64](t, dev, along(1, 301, 42), along(1, 3, 42, 5), along(1, 3, 19, 5), whole(8192))
-		check[float32, complex64](t, dev, along(1, 3, 35))
+		check[complex64, complex64](t, dev, along(1, 301, 42), along(1, 3, 42, 5), along(1, 3, 19, 5))
+		// This takes several passes in either variant, and has a split table of roots.
+		check[float32, complex64](t, dev, whole(6*11*11*11))
+	})
+}
+
+func TestLargestButterflies(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Variant: engine.Software})
+	check[complex64, complex64](t, dev, whole(64*21), whole(27*25))
+}
+
+func TestSeveralPassesAlongAnOuterAxis(t *testing.T) {
+	inEachVariant(t, gputest.Floor, func(t *testing.T, dev *engine.Device) {
+		check[complex64, complex64](t, dev, along(0, 11*11*11, 3))
+		check[float32, complex64](t, dev, along(0, 11*11*11, 3))
 	})
 }
 

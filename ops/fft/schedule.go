@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	maxStages = 4  // the bytes of RADICES in pass.glsl
-	maxOdd    = 15 // the largest odd part of a radix in butterfly.glsl
+	maxStages = 4 // the bytes of RADICES in pass.glsl
 
 	// hardwareRadix keeps a thread's points within the registers that full occupancy allows.
 	hardwareRadix = 16
@@ -16,11 +15,13 @@ const (
 	hardwareThreads = 256
 	// bankRowBytes is one row of shared memory's banks, and a line of a GPU's cache.
 	bankRowBytes = 128
+	// sectorBytes is the least that a GPU moves to or from its memory.
+	sectorBytes = 32
 
 	softwareThreads = 64
+	// shortLength is the longest transform that is not worth the time that the largest butterflies take to compile.
+	shortLength = 512
 )
-
-var softwareRadix = 32
 
 // block is the shape of one pass: the DFT that it does, and how a group shares out the work.
 type block struct {
@@ -28,7 +29,8 @@ type block struct {
 	threads int // for each column
 	columns int // in each group
 	pitch   int // between columns in shared memory
-	skewed  bool
+
+	skewed, staggered bool // see pass.glsl
 }
 
 func (b block) points() int { return product(b.radices) }
@@ -47,11 +49,7 @@ func (b block) registers() (most int) {
 // memory, and each of its passes does as much as shared memory holds.
 func schedule(info engine.Info, n, inner, pointBytes int) (blocks []block) {
 	if info.Variant == engine.Software {
-		for _, radix := range factorize(n, func(f int) bool { return isRadix(f, softwareRadix) }) {
-			columns := min(softwareThreads, groupLimit(info.Limits))
-			blocks = append(blocks, block{radices: []int{radix}, threads: 1, columns: columns, pitch: 1})
-		}
-		return blocks
+		return softwareBlocks(info.Limits, n)
 	}
 	if inner == 1 {
 		if whole, ok := hardwareBlock(info.Limits, n, pointBytes, false); ok {
@@ -68,6 +66,18 @@ func schedule(info engine.Info, n, inner, pointBytes int) (blocks []block) {
 	return blocks
 }
 
+func softwareBlocks(l engine.Limits, n int) (blocks []block) {
+	mostRadix, mostOdd := 64, 27
+	if n <= shortLength {
+		mostRadix, mostOdd = 32, 15
+	}
+	columns := floorPowerOfTwo(min(softwareThreads, groupLimit(l)))
+	for _, radix := range factorize(n, func(f int) bool { return f <= mostRadix && f/(f&-f) <= mostOdd }) {
+		blocks = append(blocks, block{radices: []int{radix}, threads: 1, columns: columns, pitch: 1, staggered: columns > 8})
+	}
+	return blocks
+}
+
 func groupLimit(l engine.Limits) int { return min(l.GroupInvocations, l.GroupSize[0]) }
 
 // hardwareBlock lays out a DFT of some points in one group, and reports whether it fits.
@@ -75,20 +85,26 @@ func hardwareBlock(l engine.Limits, points, pointBytes int, strided bool) (b blo
 	if points*pointBytes > l.SharedBytes && points > hardwareRadix {
 		return b, false
 	}
-	b.radices = factorize(points, func(f int) bool { return isRadix(f, hardwareRadix) })
+	// Even a short line goes to four threads where it can, so that their loads fill a sector.
+	if !strided && points <= hardwareRadix {
+		b.radices = factorize(points, func(f int) bool { return 4*f <= points })
+	}
+	if b.radices == nil {
+		b.radices = factorize(points, func(f int) bool { return f <= hardwareRadix })
+	}
 	b.threads, b.pitch = points/b.radices[0], 1
 	b.columns = floorPowerOfTwo(max(1, min(hardwareThreads, groupLimit(l))/b.threads))
 	if len(b.radices) == 1 {
 		return b, true
 	}
-	// Strided columns must lie side by side for half a cache line at least.
+	// Strided columns should lie side by side for half a cache line, and must for a sector.
 	bankRow, fewest := bankRowBytes/pointBytes, 1
 	if strided {
-		fewest = bankRow / 2
+		b.columns, fewest = max(b.columns, bankRow/2), sectorBytes/pointBytes
 	}
 	// The first stage writes with its radix as the stride, which meets every bank only if it is odd.
 	b.skewed = b.radices[0]%2 == 0
-	for b.columns = max(b.columns, fewest); b.columns >= fewest; b.columns /= 2 {
+	for ; b.columns >= fewest; b.columns /= 2 {
 		// The threads that one row of banks serves span several columns, which this offset keeps apart.
 		offset := b.threads
 		if strided {
@@ -105,8 +121,6 @@ func hardwareBlock(l engine.Limits, points, pointBytes int, strided bool) (b blo
 	}
 	return b, false
 }
-
-func isRadix(f, most int) bool { return f <= most && f/(f&-f) <= maxOdd }
 
 // factorize writes n as the fewest allowed factors, as even in size as can be, largest first.
 // It returns nil if there is no way, and [1] for 1.

@@ -38,7 +38,7 @@ func TestBlocksFitTheDevice(t *testing.T) {
 
 func TestPassCounts(t *testing.T) {
 	for _, c := range []struct{ n, inner, passes int }{
-		{4096, 1, 1}, {3000, 1, 1}, {1 << 18, 1, 2}, {1 << 24, 1, 3}, {512, 512, 1}, {4096, 4096, 2},
+		{4096, 1, 1}, {3000, 1, 1}, {1 << 20, 1, 2}, {1 << 24, 1, 3}, {1024, 1024, 1}, {4096, 4096, 2},
 	} {
 		if blocks := schedule(gpu(48<<10, 1024), c.n, c.inner, 8); len(blocks) != c.passes {
 			t.Errorf("%+v: got %+v", c, blocks)

@@ -1,4 +1,4 @@
-// DFTs in registers, of any radix that is a power of two up to 64 times an odd number up to 15.
+// DFTs in registers, of any radix that is a power of two up to 64 times 1, 3, 5, ... 15, 21, 25 or 27.
 //
 // Every argument is a constant once the kernel is specialized. The loops then unroll, the index arithmetic
 // folds away and x and y become registers.
@@ -10,15 +10,20 @@ complex y[REGISTERS]; // their outputs
 #define ROOT(k, n) complex(cos(6.283185307179586476925 * (k) / (n)), -sin(6.283185307179586476925 * (k) / (n)))
 #define ROOTS2(k, n) ROOT(k, n), ROOT(k + 1, n)
 #define ROOTS4(k, n) ROOTS2(k, n), ROOTS2(k + 2, n)
+#define ROOTS8(k, n) ROOTS4(k, n), ROOTS4(k + 4, n)
 
 // A quarter turn of the 64th roots of unity.
-complex evenRoots[16] = {ROOTS4(0, 64), ROOTS4(4, 64), ROOTS4(8, 64), ROOTS4(12, 64)};
+complex evenRoots[16] = {ROOTS8(0, 64), ROOTS8(8, 64)};
 
-// Roots 0 to h of order 2h + 1, from index h (h + 1) / 2.
-complex oddRoots[36] = {
+// The first half turn of each odd order.
+complex oddRoots[74] = {
     ROOT(0, 1), ROOTS2(0, 3), ROOTS2(0, 5), ROOT(2, 5), ROOTS4(0, 7), ROOTS4(0, 9), ROOT(4, 9),
-    ROOTS4(0, 11), ROOTS2(4, 11), ROOTS4(0, 13), ROOTS2(4, 13), ROOT(6, 13), ROOTS4(0, 15), ROOTS4(4, 15),
+    ROOTS4(0, 11), ROOTS2(4, 11), ROOTS4(0, 13), ROOTS2(4, 13), ROOT(6, 13), ROOTS8(0, 15),
+    ROOTS8(0, 21), ROOTS2(8, 21), ROOT(10, 21), ROOTS8(0, 25), ROOTS4(8, 25), ROOT(12, 25),
+    ROOTS8(0, 27), ROOTS4(8, 27), ROOTS2(12, 27),
 };
+
+uint firstOddRoot(uint order) { return order <= 15 ? order * order / 8 : order == 21 ? 36 : order == 25 ? 47 : 60; }
 
 // One level of radix-2 butterflies, by decimation in frequency, on values `span` apart.
 void evenLevel(uint first, uint even, uint odd, uint span) {
@@ -42,7 +47,7 @@ complex oddOutput(uint first, uint even, uint odd, uint start, uint k) {
         complex a = x[first + (start + t * even) % (even * odd)];
         complex b = x[first + (start + (odd - t) * even) % (even * odd)];
         uint turn = t * folded % odd;
-        complex root = oddRoots[h * (h + 1) / 2 + min(turn, odd - turn)];
+        complex root = oddRoots[firstOddRoot(odd) + min(turn, odd - turn)];
         cosines += (a + b) * root.x;
         sines += timesMinusI(a - b) * (turn > h ? root.y : -root.y);
     }

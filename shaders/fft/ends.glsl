@@ -37,10 +37,10 @@ complex fetch(Line at, uint p) {
         return complex(srcReals[at.start + p * inner], 0);
     }
     if (SOURCE == HALF_SPECTRUM) {
-        complex value = src[at.start + min(p, signalLength - p) * inner];
+        complex value = unpacked(src[at.start + min(p, signalLength - p) * inner]);
         return complex(value.x, p == 0 || 2 * p == signalLength ? 0 : 2 * p < signalLength ? value.y : -value.y);
     }
-    return src[at.start + p * inner];
+    return unpacked(src[at.start + p * inner]);
 }
 
 Line sourceLine(uint line, uint across) {
@@ -89,6 +89,15 @@ void storePoint(Line at, uint p, complex value) {
     } else if (SINK == REAL) {
         dstReals[at.start + p * inner] = value.x;
     } else {
-        dst[at.start + p * inner] = value;
+        dst[at.start + p * inner] = packed(value);
+    }
+}
+
+// Stores a point of a half spectrum, which past the middle stands in for its mirror. `row` is p modulo
+// realBlock. A row that is its own mirror has both points, and stores only the first.
+void storeOrMirror(Line at, uint p, complex value, uint row) {
+    bool mirrored = 2 * p > n;
+    if (!mirrored || row != 0 && 2 * row != realBlock) {
+        storePoint(at, mirrored ? n - p : p, mirrored ? conjugate(value) : value);
     }
 }

@@ -10,6 +10,9 @@
 //
 // The pass that TURNS a convolution ends the forward transform, multiplies, and starts the inverse transform
 // from the same registers, with its stages in reverse order.
+//
+// In a real transform of several passes, the DFTs at the real end have mirror SYMMETRY. That pass moves only
+// rows 0 to BLOCK / 2 of its columns, and the other passes leave out the columns that the rest would feed or need.
 
 #include "../include/dispatch.glsl"
 #include "complex.glsl"
@@ -31,16 +34,23 @@ layout(constant_id = 13) const uint SINK = 0;
 layout(constant_id = 14) const uint CONVOLUTION = 0; // 0 unless this pass opens, turns or closes one
 layout(constant_id = 15) const bool OPENS = false;   // whether this is the first pass
 layout(constant_id = 16) const bool TURNS = false;
-layout(constant_id = 17) const bool CLOSES = false;     // whether this is the last pass of a convolution
+layout(constant_id = 17) const bool CLOSES = false;     // whether this is the last of a convolution or SYMMETRY
 layout(constant_id = 18) const bool HALF_EMPTY = false; // whether the signal ends by n / 2
 layout(constant_id = 19) const bool EDGE_PADDING = false;
+layout(constant_id = 20) const bool STAGGERED = false;
+layout(constant_id = 21) const uint SYMMETRY = 0; // 0 unless the transform is real and has several passes
+
+const uint REAL_INPUT = 1;
+const uint REAL_OUTPUT = 2;
 
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
-    uint columns; // lines * n / BLOCK * inner
-    uint n;
-    uint inner;
-    uint done; // the product of the blocks of earlier passes
+    uint columns;      // lines * lineColumns * inner
+    uint lineColumns;  // n / BLOCK, less those that SYMMETRY leaves out
+    uint length;       // n
+    uint pointStride;  // inner
+    uint done;         // the product of the blocks of earlier passes
+    uint realBlock;    // of SYMMETRY: the block of the pass at the real end
     uint signalLength; // n, or in a convolution the length before padding
     uint srcOffset;    // in elements
     uint srcPoints;    // stored for each line
@@ -53,15 +63,30 @@ layout(push_constant) uniform Params {
     real dstScale;
 };
 
-layout(binding = 0) readonly buffer Src { complex src[]; };
+// These are constants where a group has whole, contiguous lines, and so then are the offsets of its loads.
+uint n = LOAD_ALONG ? BLOCK : length;
+uint inner = LOAD_ALONG ? 1 : pointStride;
+
+// Lavapipe spends one gather or scatter on each component of a vector, whatever its size.
+#ifdef PACKED
+#define Stored uint64_t
+#define unpacked(v) uintBitsToFloat(unpackUint2x32(v))
+#define packed(v) packUint2x32(floatBitsToUint(v))
+#else
+#define Stored complex
+#define unpacked(v) (v)
+#define packed(v) (v)
+#endif
+
+layout(binding = 0) readonly buffer Src { Stored src[]; };
 layout(binding = 0) readonly buffer SrcReals { real srcReals[]; };
-layout(binding = 1) writeonly buffer Dst { complex dst[]; };
+layout(binding = 1) writeonly buffer Dst { Stored dst[]; };
 layout(binding = 1) writeonly buffer DstReals { real dstReals[]; };
 layout(binding = 2) readonly buffer Roots { complex roots[]; };
 layout(binding = 3) readonly buffer Factors { complex factors[]; };
 layout(binding = 3) readonly buffer RealFactors { real realFactors[]; };
 
-shared complex tile[STAGES > 1 ? COLUMNS * PITCH : 1];
+shared Stored tile[STAGES > 1 ? COLUMNS * PITCH : 1];
 
 #include "butterfly.glsl"
 #include "ends.glsl"
@@ -79,6 +104,11 @@ Place place;
 
 void takePlace(bool along) {
     uint id = gl_LocalInvocationIndex;
+    if (STAGGERED) {
+        // A software driver waits out the cache misses of one load before it starts the next. With each lane
+        // on a line of its own, the group's first eight threads take all the misses, eight at a time.
+        id = id % 8 * (COLUMNS / 8) + id / 8;
+    }
     place.thread = along ? id % THREADS : id / COLUMNS;
     place.column = along ? id / THREADS : id % COLUMNS;
     uint column = GROUP_ID.x * COLUMNS + place.column;
@@ -86,8 +116,13 @@ void takePlace(bool along) {
     column = min(column, columns - 1);
     uint outer = column / inner;
     place.across = column - outer * inner;
-    place.line = outer / (n / BLOCK);
-    place.j = outer - place.line * (n / BLOCK);
+    place.line = LOAD_ALONG ? outer : outer / lineColumns;
+    place.j = LOAD_ALONG ? 0 : outer - place.line * lineColumns;
+    if (SYMMETRY == REAL_INPUT ? !OPENS : SYMMETRY == REAL_OUTPUT && !CLOSES) {
+        // Of every realBlock runs of columns, those past the middle are left out.
+        uint run = SYMMETRY == REAL_INPUT ? 1 : done, kept = realBlock / 2 + 1;
+        place.j += place.j / (run * kept) * run * (realBlock - kept);
+    }
 }
 
 // A stage has BLOCK / radix butterflies, which the column's threads take in rounds.
@@ -124,8 +159,14 @@ uint tileIndex(uint p) { return place.column * PITCH + (SKEWED ? p + p / 16 : p)
 
 void loadInputs(Line at, uint first, uint radix, uint b) {
     [[unroll]] for (uint t = 0; t < radix; t++) {
-        uint p = place.j + (b + t * (BLOCK / radix)) * (n / BLOCK);
-        x[first + t] = OPENS && HALF_EMPTY && 2 * t >= radix ? padding(at, p) : loadPoint(at, p);
+        uint row = b + t * (BLOCK / radix), p = place.j + row * (n / BLOCK);
+        if (SYMMETRY == REAL_OUTPUT && CLOSES) {
+            // A row and its mirror add up to twice the real part of either.
+            real copies = row == 0 || 2 * row == BLOCK ? 1 : 2;
+            x[first + t] = 2 * t > radix || 2 * row > BLOCK ? complex(0) : copies * loadPoint(at, p);
+        } else {
+            x[first + t] = OPENS && HALF_EMPTY && 2 * t >= radix ? padding(at, p) : loadPoint(at, p);
+        }
     }
 }
 
@@ -147,7 +188,7 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
         } else {
             [[unroll]] for (uint t = 0; t < radix; t++) {
                 uint p = b + t * (BLOCK / radix);
-                x[first + t] = turns ? filtered(y[first + t], place.j + p * (n / BLOCK)) : tile[tileIndex(p)];
+                x[first + t] = turns ? filtered(y[first + t], place.j + p * (n / BLOCK)) : unpacked(tile[tileIndex(p)]);
             }
         }
         if (loads ? !OPENS : !turns) {
@@ -160,47 +201,71 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
 // Writes a stage's outputs to the tile or, after the last one, to memory.
 void finishStage(uint radix, uint span, bool stores) {
     Line at = locate(SINK, dstOffset, dstPoints, place.line, place.across);
-    uint spread = TURNS ? 1 : done;
+    uint spread = OPENS || TURNS ? 1 : done;
     uint start = place.j * BLOCK - place.j % spread * (BLOCK - 1);
     // Outputs that are cropped for certain are not even computed.
-    uint kept = CLOSES && HALF_EMPTY ? (radix + 1) / 2 : SINK == HALF_SPECTRUM ? radix / 2 + 1 : radix;
+    bool halves = SYMMETRY == REAL_INPUT ? OPENS : SINK == HALF_SPECTRUM;
+    uint kept = CLOSES && HALF_EMPTY ? (radix + 1) / 2 : halves ? radix / 2 + 1 : radix;
     [[unroll]] for (uint round = 0; round < rounds(radix); round++) {
         uint first = round * radix, b = butterflyIndex(radix, round);
         if (hasButterfly(radix, round) && (place.live || !stores)) {
             [[unroll]] for (uint k = 0; k < (stores ? kept : radix); k++) {
                 uint p = (b / span * radix + k) * span + b % span;
-                if (stores) {
+                if (stores && SYMMETRY == REAL_INPUT && CLOSES) {
+                    storeOrMirror(at, start + (b + k * span) * spread, y[first + k], place.j % realBlock);
+                } else if (stores) {
                     storePoint(at, start + (b + k * span) * spread, y[first + k]);
                 } else {
-                    tile[tileIndex(p)] = y[first + k];
+                    tile[tileIndex(p)] = packed(y[first + k]);
                 }
             }
         }
     }
 }
 
-// The stages are a loop, not a row of calls, so that a driver that does not unroll compiles each part once.
-void main() {
-    const uint steps = TURNS ? 2 * STAGES : STAGES;
-    uint span = 1;
-    [[unroll]] for (uint step = 0; step < steps; step++) {
-        uint radix = RADICES >> 8 * min(step, 2 * STAGES - 1 - step) & 255;
-        bool loads = step == 0, turns = step == STAGES, stores = step == steps - 1;
-        if (loads || stores && STORE_ALONG != LOAD_ALONG) {
-            takePlace(loads ? LOAD_ALONG : STORE_ALONG);
-        }
-        span = turns ? 1 : span;
-        runStage(radix, span, loads, turns);
-        bool exchanges = !stores && step != STAGES - 1;
-        if (exchanges && !loads) {
-            barrier();
-        }
-        if (exchanges || stores) {
-            finishStage(radix, span, stores);
-        }
-        if (exchanges) {
-            barrier();
-        }
-        span *= radix;
+const uint STEPS = TURNS ? 2 * STAGES : STAGES;
+
+uint nextSpan = 1;
+
+void runStep(uint step) {
+    if (step >= STEPS) {
+        return;
     }
+    uint radix = RADICES >> 8 * min(step, 2 * STAGES - 1 - step) & 255;
+    bool loads = step == 0, turns = step == STAGES, stores = step == STEPS - 1;
+    if (loads || stores && STORE_ALONG != LOAD_ALONG) {
+        takePlace(loads ? LOAD_ALONG : STORE_ALONG);
+    }
+    uint span = turns ? 1 : nextSpan;
+    nextSpan = span * radix;
+    runStage(radix, span, loads, turns);
+    bool exchanges = !stores && step != STAGES - 1;
+    if (exchanges && !loads) {
+        barrier();
+    }
+    if (exchanges || stores) {
+        finishStage(radix, span, stores);
+    }
+    if (exchanges) {
+        barrier();
+    }
+}
+
+// This is no loop, since Mesa 22 would not unroll it and x and y would stay in memory. SwiftShader compiles
+// every call, taken or not, so there are modules with fewer.
+void main() {
+    runStep(0);
+#if MOST_STEPS > 1
+    runStep(1);
+#endif
+#if MOST_STEPS > 2
+    runStep(2);
+    runStep(3);
+#endif
+#if MOST_STEPS > 4
+    runStep(4);
+    runStep(5);
+    runStep(6);
+    runStep(7);
+#endif
 }

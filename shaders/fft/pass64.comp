@@ -3,4 +3,5 @@
 // pass.glsl in float64.
 
 #define DOUBLE
+#define MOST_STEPS 8
 #include "pass.glsl"

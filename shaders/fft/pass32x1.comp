@@ -1,5 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// pass.glsl in float32.
+// pass.glsl in float32, with room for one stage.
 
+#define MOST_STEPS 1
 #include "pass.glsl"

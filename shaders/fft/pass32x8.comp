@@ -1,0 +1,6 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// pass.glsl in float32, with room for 8 stages.
+
+#define MOST_STEPS 8
+#include "pass.glsl"
