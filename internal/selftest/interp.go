@@ -10,6 +10,7 @@ import (
 
 func init() {
 	register(
+		Check{"interp", 1e-5, checkInterpolation(interp.Options{})},
 		Check{"interp exhaustive", 1e-5, checkInterpolation(interp.Options{Method: interp.Exhaustive})},
 		Check{"interp tree", 1e-5, checkInterpolation(interp.Options{Method: interp.Tree, Reproducible: true})},
 	)
@@ -18,7 +19,7 @@ func init() {
 // checkInterpolation runs both directions. A fifth of the centres are repeats, which tests the rule for ties.
 func checkInterpolation(opts interp.Options) func(context.Context, *engine.Device) (float64, error) {
 	return func(ctx context.Context, dev *engine.Device) (float64, error) {
-		const b, n, m, c = 2, 701, 605, 19
+		const b, n, m, c = 2, 4101, 605, 19
 		s := reference.Clouds{Batch: b, Points: n, Centres: m, Channels: c, PointRows: 3, CentreRows: 3}
 		points, centres := reference.Uniform(1, b*3*n), reference.Uniform(2, b*3*m)
 		for row := range b * 3 {

@@ -16,7 +16,7 @@ import (
 // gradOutput is (B, C, N) and dst is (B, C, M), unless opts.ChannelsLast is set. It returns dst,
 // in which a centre that no point uses has 0.
 //
-// On a GPU that has float atomics, the order of the sums and so their last bits vary between runs,
+// On a device that has float atomics, the order of the sums and so their last bits may vary between runs,
 // unless opts.Reproducible is set.
 //
 // An index outside [0, M) makes the program's run return an error. Nothing is written out of bounds,
@@ -38,7 +38,7 @@ func Backward(r *engine.Recorder, dst, gradOutput *engine.Tensor[float32], near 
 	switch {
 	case gradOutput.Len() == 0:
 		r.Zero(dst)
-	case useAtomics(r, opts):
+	case !opts.Reproducible && atomicsAreFaster(r, s):
 		mapFeatures(r, dst, gradOutput, near, s, func(near Neighbours, _ sizes) mapPiece { return scatter(r, near) })
 	default:
 		mapFeatures(r, dst, gradOutput, near, s, func(near Neighbours, s sizes) mapPiece { return sumByCentre(r, near, s) })
@@ -46,9 +46,11 @@ func Backward(r *engine.Recorder, dst, gradOutput *engine.Tensor[float32], near 
 	return dst
 }
 
-// useAtomics leaves out software drivers, which run an atomic one lane at a time.
-func useAtomics(r *engine.Recorder, opts Options) bool {
-	return !opts.Reproducible && !isSoftware(r) && r.Device().Info().Features.Has(engine.FloatAtomicAdd)
+// atomicsAreFaster reports whether the device has float atomics, and they beat sorting. A software driver runs them
+// one lane at a time, which pays only if few channels would share the sort.
+func atomicsAreFaster(r *engine.Recorder, s sizes) bool {
+	const fewChannels = 4
+	return r.Device().Info().Features.Has(engine.FloatAtomicAdd) && (!isSoftware(r) || s.channels <= fewChannels)
 }
 
 func scatter(r *engine.Recorder, near Neighbours) mapPiece {

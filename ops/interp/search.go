@@ -5,7 +5,8 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// Method is a way to search the centres. The zero value picks the faster for the sizes and the device.
+// Method is a way to search the centres. The zero value picks the fastest for the sizes and the device,
+// which on a software driver may be a third way, through a grid over the points.
 type Method string
 
 // The methods, which give the same bytes.
@@ -15,9 +16,6 @@ const (
 	// Tree sorts the centres into nested cells on the device, in every run, and visits only the cells near a point.
 	Tree Method = "tree"
 )
-
-// maxExhaustive keeps a thread's loops well under the 65,535 iterations that old lavapipe allows.
-const maxExhaustive = 1 << 15
 
 // Search finds each point's three nearest centres, exactly. points is (B, R, N) and centres is (B, R', M):
 // rows 0 to 2 are x, y and z, and any further rows are ignored. It returns dst, with scratch for a nil field.
@@ -77,6 +75,9 @@ type finder func(r *engine.Recorder, dst Neighbours, points, centres *engine.Ten
 func chooseMethod(r *engine.Recorder, c op.Call, method Method, s sizes) finder {
 	switch method {
 	case "":
+		if gridIsFaster(r, s) {
+			return searchGrid
+		}
 		if s.centres > maxExhaustive || treeIsFaster(r, s) {
 			return searchTree
 		}
@@ -92,37 +93,14 @@ func chooseMethod(r *engine.Recorder, c op.Call, method Method, s sizes) finder 
 	return searchExhaustively
 }
 
-// treeIsFaster weighs the tree's costs in units of one pair of the exhaustive search.
+// treeIsFaster weighs the tree's costs in pairs of the exhaustive search. They were measured on lavapipe,
+// but for a GPU's fixed cost, which is an estimate for about a hundred small dispatches.
 func treeIsFaster(r *engine.Recorder, s sizes) bool {
-	perPoint, perCentre, fixed := 4096.0, 4096.0, 2e9
+	const perItem = 2300
+	fixed := 2e9
 	if isSoftware(r) {
-		fixed = 1e8
+		fixed = 2e7
 	}
 	points, centres := float64(s.points), float64(s.centres)
-	return float64(s.clouds)*(points*centres-perPoint*points-perCentre*centres) > fixed
-}
-
-func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes) {
-	const (
-		groupSize = 128
-		pairWork  = 10
-		// A GPU wants this many threads before it pays to give each a second point.
-		busyGPU = 1 << 17
-	)
-	info := r.Device().Info()
-	perThread := 1
-	switch {
-	case isSoftware(r):
-		perThread = min(4, powerOfTwoFrom(ceilDiv(s.points, groupSize)))
-	case s.clouds*s.points >= 2*busyGPU && s.points > groupSize:
-		perThread = 2
-	}
-	work := pairWork * perThread * s.centres
-	kernel := op.Kernel("interp/exhaustive_shared", work, groupSize, perThread)
-	if isSoftware(r) && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) {
-		kernel = op.Kernel("interp/exhaustive_shuffle", work, groupSize, perThread, min(8, info.SubgroupSize))
-	}
-	r.Dispatch(kernel, engine.Grid{ceilDiv(s.points, perThread), s.clouds},
-		struct{ Points, PointRows, Centres, CentreRows int }{s.points, points.Shape()[1], s.centres, centres.Shape()[1]},
-		points, centres, dst.Indices, dst.Weights)
+	return float64(s.clouds)*(points*centres-perItem*(points+centres)) > fixed
 }

@@ -1,13 +1,16 @@
 package interp_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/ops/interp"
 )
 
@@ -82,14 +85,35 @@ var hardClouds = []struct {
 	{"none finite", uniform, cube(nan, 0)},
 }
 
+// gridSizes are among the least for which a software driver picks the grid.
+var gridSizes = reference.Clouds{Batch: 2, Points: 4099, Centres: 259, PointRows: 4, CentreRows: 5}
+
+func TestDefaultMethodFollowsTheSizes(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
+		for want, s := range map[string]reference.Clouds{"exhaustive": sizes(1, 301, 777, 0), "tree": sizes(1, 1, 32769, 0), "grid": gridSizes} {
+			if info := dev.Info(); want == "grid" && (info.Variant == engine.Hardware || info.Features == 0) {
+				want = "exhaustive"
+			}
+			points, centres := newProblem(s, uniform, uniform).coordinateTensors(t, dev)
+			program := gputest.Run(t, dev, func(r *engine.Recorder) { interp.Search(r, interp.Neighbours{}, points, centres, interp.Options{}) })
+			var profile engine.Profile
+			gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
+			if first := profile.Steps()[0].Name; !strings.HasPrefix(first, "interp/"+want) {
+				t.Errorf("%+v: the search starts with %s, want the %s method", s, first, want)
+			}
+		}
+	})
+}
+
 func TestSearchIsExactOnHardClouds(t *testing.T) {
 	for _, cloud := range hardClouds {
 		t.Run(cloud.name, func(t *testing.T) {
-			p := newProblem(sizes(2, 301, 777, 0), cloud.points, cloud.centres)
+			p, forGrid := newProblem(sizes(2, 301, 777, 0), cloud.points, cloud.centres), newProblem(gridSizes, cloud.points, cloud.centres)
 			gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 				for _, method := range methods {
 					p.checkSearch(t, dev, method)
 				}
+				forGrid.checkSearch(t, dev, "")
 			})
 		})
 	}
@@ -115,23 +139,28 @@ func TestSearchAwkwardSizes(t *testing.T) {
 func TestLongestSearches(t *testing.T) {
 	middle := mixed(cube(1e-4, 0), uniform, 3)
 	tree, exhaustive := newProblem(sizes(1, 24, 150_001, 0), middle, sphere), newProblem(sizes(1, 513, 32768, 0), middle, sphere)
+	grid := newProblem(sizes(1, 4096, 4096, 0), middle, sphere)
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		tree.checkSearch(t, dev, "")
+		grid.checkSearch(t, dev, "")
 		exhaustive.checkSearch(t, dev, interp.Exhaustive)
 	})
 }
 
 func TestMethodsGiveTheSameBytes(t *testing.T) {
-	p := newProblem(sizes(2, 301, 777, 0), uniform, clustered)
+	p := newProblem(gridSizes, uniform, clustered)
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		points, centres := p.coordinateTensors(t, dev)
-		a, b := p.blankNeighbours(t, dev), p.blankNeighbours(t, dev)
-		gputest.Run(t, dev, func(r *engine.Recorder) {
-			interp.Search(r, a, points, centres, interp.Options{Method: interp.Exhaustive})
-			interp.Search(r, b, points, centres, interp.Options{Method: interp.Tree})
-		})
-		if !slices.Equal(gputest.Read(t, a.Weights), gputest.Read(t, b.Weights)) {
-			t.Error("the weights differ")
+		weightsBy := func(method interp.Method) []float32 {
+			near := p.blankNeighbours(t, dev)
+			gputest.Run(t, dev, func(r *engine.Recorder) { interp.Search(r, near, points, centres, interp.Options{Method: method}) })
+			return gputest.Read(t, near.Weights)
+		}
+		want := weightsBy("")
+		for _, method := range methods {
+			if !slices.Equal(weightsBy(method), want) {
+				t.Errorf("the weights of the method %q are not the default's", method)
+			}
 		}
 	})
 }
@@ -150,21 +179,23 @@ func TestEachRunSearchesAfresh(t *testing.T) {
 	})
 }
 
-// BenchmarkSearch shows what the shape of a cloud costs the tree.
+// BenchmarkSearch shows what the shape of a cloud costs, with few centres and with many.
 func BenchmarkSearch(b *testing.B) {
 	const count = 1 << 16
 	dev, err := engine.Open(engine.Options{Device: gputest.Drivers[0]})
 	gputest.Check(b, err)
 	defer dev.Close()
-	for _, cloud := range hardClouds {
-		b.Run(cloud.name, func(b *testing.B) {
-			p := &problem{Clouds: sizes(1, count, count, 0)}
-			p.points, p.centres = cloud.points.coordinates(1, 1, 3, count), cloud.centres.coordinates(2, 1, 3, count)
-			points, centres := p.coordinateTensors(b, dev)
-			program := gputest.Run(b, dev, func(r *engine.Recorder) { interp.Search(r, interp.Neighbours{}, points, centres, interp.Options{}) })
-			for b.Loop() {
-				gputest.Check(b, program.Run(b.Context()))
-			}
-		})
+	for _, centreCount := range []int{2048, count} {
+		for _, cloud := range hardClouds {
+			b.Run(fmt.Sprintf("%d centres/%s", centreCount, cloud.name), func(b *testing.B) {
+				p := &problem{Clouds: sizes(1, count, centreCount, 0)}
+				p.points, p.centres = cloud.points.coordinates(1, 1, 3, count), cloud.centres.coordinates(2, 1, 3, centreCount)
+				points, centres := p.coordinateTensors(b, dev)
+				program := gputest.Run(b, dev, func(r *engine.Recorder) { interp.Search(r, interp.Neighbours{}, points, centres, interp.Options{}) })
+				for b.Loop() {
+					gputest.Check(b, program.Run(b.Context()))
+				}
+			})
+		}
 	}
 }

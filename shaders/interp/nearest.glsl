@@ -5,6 +5,9 @@
 
 const uint INFINITE = 0x7f800000u;
 
+// A box from LARGEST to -LARGEST is empty, and every squared distance to it overflows.
+const float LARGEST = 3.4028234e38;
+
 struct Nearest {
     uvec3 distance; // nearest first
     uvec3 index;
@@ -18,6 +21,10 @@ const Nearest NONE = Nearest(uvec3(INFINITE), uvec3(0));
 uint squaredLength(vec3 offset) {
     precise float sum = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
     return floatBitsToUint(sum);
+}
+
+uint distanceToBox(vec3 position, vec3 low, vec3 high) {
+    return squaredLength(max(max(low - position, position - high), 0.0));
 }
 
 bool isFinite(vec3 position) {

@@ -13,6 +13,7 @@
 // keys, lists: (clouds, 3, paddedCount).
 
 #include "../include/dispatch.glsl"
+#include "keys.glsl"
 #include "nearest.glsl"
 
 layout(local_size_x = 128) in;
@@ -22,13 +23,5 @@ const uint CHUNK = 8; // the places in a list that one thread moves; never more 
 
 // The key of a centre that is padding or not finite.
 const uint LAST_KEY = 0xff7fffffu;
-
-// Keys order as unsigned integers like the coordinates that they stand for.
-uint keyOf(float coordinate) {
-    uint bits = floatBitsToUint(coordinate);
-    return bits ^ (bits >= 0x80000000u ? 0xffffffffu : 0x80000000u);
-}
-
-float coordinateOf(uint key) { return uintBitsToFloat(key ^ (key >= 0x80000000u ? 0x80000000u : 0xffffffffu)); }
 
 #define THREAD_X (GROUP_ID.x * gl_WorkGroupSize.x + gl_LocalInvocationIndex)

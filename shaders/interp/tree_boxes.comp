@@ -16,8 +16,6 @@ layout(push_constant) uniform Params {
 
 layout(binding = 0) buffer Tree { uvec4 tree[]; };
 
-// A box that stays so has no centres, and every point's squared distance to it overflows.
-const float LARGEST = 3.4028234e38;
 vec3 low = vec3(LARGEST), high = vec3(-LARGEST);
 uint lowestIndex = 0xffffffffu;
 

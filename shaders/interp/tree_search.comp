@@ -65,8 +65,9 @@ void restoreWaiting(uint levels) {
     }
 }
 
-uint distanceToBox(vec3 point, uvec4 low, uvec4 high) {
-    return squaredLength(max(max(uintBitsToFloat(low.xyz) - point, point - uintBitsToFloat(high.xyz)), 0.0));
+// A box ranks as its best possible centre. With the lowest index, even a mass of ties is pruned.
+uvec2 rankOfBox(vec3 point, uvec4 low, uvec4 high) {
+    return uvec2(distanceToBox(point, uintBitsToFloat(low.xyz), uintBitsToFloat(high.xyz)), low.w);
 }
 
 void main() {
@@ -96,9 +97,7 @@ void main() {
                 consider(nearest, squaredLength(point - uintBitsToFloat(record[i].xyz)), record[i].w);
             }
         } else {
-            // A box ranks as its best possible centre. With the lowest index, even a mass of ties is pruned.
-            uvec2 left = uvec2(distanceToBox(point, record[0], record[1]), record[0].w);
-            uvec2 right = uvec2(distanceToBox(point, record[2], record[3]), record[2].w);
+            uvec2 left = rankOfBox(point, record[0], record[1]), right = rankOfBox(point, record[2], record[3]);
             bool rightFirst = precedes(right.x, right.y, left.x, left.y);
             uvec2 near = rightFirst ? right : left, far = rightFirst ? left : right;
             descend = precedes(near.x, near.y, nearest.distance.z, nearest.index.z);

@@ -1,0 +1,33 @@
+package interp
+
+import (
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
+
+// maxExhaustive keeps a thread's loops well under the 65,535 iterations that old lavapipe allows.
+const maxExhaustive = 1 << 15
+
+func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes) {
+	const (
+		groupSize = 128
+		pairWork  = 10
+		busyGPU   = 1 << 17 // the threads that a large GPU needs before it pays to give each a second point
+	)
+	info := r.Device().Info()
+	perThread := 1
+	switch {
+	case isSoftware(r):
+		perThread = min(4, powerOfTwoFrom(ceilDiv(s.points, groupSize)))
+	case s.clouds*s.points >= 2*busyGPU && s.points > groupSize:
+		perThread = 2
+	}
+	work := pairWork * perThread * s.centres
+	kernel := op.Kernel("interp/exhaustive_shared", work, groupSize, perThread)
+	if isSoftware(r) && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) {
+		kernel = op.Kernel("interp/exhaustive_shuffle", work, groupSize, perThread, min(8, info.SubgroupSize))
+	}
+	r.Dispatch(kernel, engine.Grid{ceilDiv(s.points, perThread), s.clouds},
+		struct{ Points, PointRows, Centres, CentreRows int }{s.points, points.Shape()[1], s.centres, centres.Shape()[1]},
+		points, centres, dst.Indices, dst.Weights)
+}
