@@ -18,7 +18,7 @@ func TestShapes(t *testing.T) {
 		"DETR heads":   {batch: 2, heads: 8, channels: 32, queries: 19, points: 4, maps: []int{9, 13, 5, 7, 3, 4, 2, 2}},
 		"odd channels": {batch: 3, heads: 3, channels: 37, queries: 17, points: 3, maps: []int{6, 5, 1, 1, 1, 7}},
 		"one channel":  {batch: 70, heads: 1, channels: 1, queries: 3, points: 1, maps: []int{2, 3}},
-		"wide head":    {batch: 1, heads: 2, channels: 160, queries: 5, points: 2, maps: []int{4, 4}},
+		"wide head":    {batch: 1, heads: 2, channels: 140, queries: 5, points: 2, maps: []int{4, 4}},
 		"many levels":  {batch: 2, heads: 2, channels: 32, queries: 3, points: 2, maps: slices.Repeat([]int{2, 3, 4, 1}, 7)},
 		"many points":  {batch: 1, heads: 1, channels: 32, queries: 2, points: 411, maps: []int{7, 8, 3, 9, 5, 5}},
 		"long maps":    {batch: 1, heads: 1, channels: 1, queries: 200, points: 2, maps: []int{2, 4001, 3999, 1}},

@@ -62,7 +62,10 @@ func (l layout) withLongRuns() layout {
 	case l.cpu && l.form == narrow:
 		l.run = min(ceilPowerOfTwo(l.units), longestRun)
 	case l.cpu:
-		l.run = min(l.units&-l.units, longestRun) // a wide run must divide the units
+		perLoad := l.run
+		for l.run = longestRun; l.units%l.run != 0; { // a wide run must divide the units
+			l.run -= perLoad
+		}
 	}
 	return l
 }

@@ -32,7 +32,7 @@ func stored[T any](value []float32, narrow func(float32) T, widen func(T) float3
 }
 
 func TestSixteenBitValues(t *testing.T) {
-	for _, channels := range []int{32, 37} {
+	for _, channels := range []int{24, 37} {
 		s := sizes{batch: 1, heads: 3, channels: channels, queries: 21, points: 3, maps: []int{5, 6, 3, 3}}
 		half, brain := s.random(1), s.random(2)
 		halves := stored(half.Value, attention.ToFloat16, widenFloat16)
