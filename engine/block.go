@@ -70,6 +70,9 @@ func rankMemoryTypes(memory *vk.PhysicalDeviceMemoryProperties, allowed uint32, 
 func (d *Device) newBlock(size int, p purpose) (*block, error) {
 	b := &block{size: size, purpose: p, space: suballoc.New(size)}
 	info := vk.BufferCreateInfo{SType: vk.StructureTypeBufferCreateInfo, Size: uint64(size), Usage: bufferUsage}
+	if families := d.physical.familiesInUse(); len(families) > 1 {
+		info.SharingMode, info.QueueFamilyIndexCount, info.PQueueFamilyIndices = vk.SharingModeConcurrent, 2, &families[0]
+	}
 	if err := check("vkCreateBuffer", d.vk.CreateBuffer(d.handle, &info, nil, &b.buffer)); err != nil {
 		return nil, err
 	}

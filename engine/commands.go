@@ -19,14 +19,15 @@ const (
 // commandList is a sequence of command buffers, each of which is one submission.
 type commandList struct {
 	dev     *Device
+	queue   *queue
 	pool    vk.CommandPool
 	buffers []vk.CommandBuffer
 	fences  [2]vk.Fence // used in turn, so that the next buffer is queued while one runs
 	brief   bool
 }
 
-func (d *Device) newCommandList(buffers int) (*commandList, error) {
-	l := &commandList{dev: d, buffers: make([]vk.CommandBuffer, buffers)}
+func (d *Device) newCommandList(q *queue, buffers int) (*commandList, error) {
+	l := &commandList{dev: d, queue: q, buffers: make([]vk.CommandBuffer, buffers)}
 	if err := l.create(); err != nil {
 		l.destroy()
 		return nil, err
@@ -44,7 +45,7 @@ func (l *commandList) create() error {
 	}
 	pool := vk.CommandPoolCreateInfo{
 		SType: vk.StructureTypeCommandPoolCreateInfo,
-		Flags: vk.CommandPoolCreateResetCommandBufferBit, QueueFamilyIndex: d.physical.family,
+		Flags: vk.CommandPoolCreateResetCommandBufferBit, QueueFamilyIndex: l.queue.family,
 	}
 	if err := create("vkCreateCommandPool", d.vk.CreateCommandPool, d.handle, &pool, &l.pool); err != nil {
 		return err
@@ -72,14 +73,19 @@ func (l *commandList) record(index int, emit func(vk.CommandBuffer)) error {
 	}
 	d.emitOpening(commands)
 	emit(commands)
-	d.emitClosing(commands)
+	if l.queue == d.work {
+		d.emitClosing(commands)
+	} else { // a copy engine has no shader stage to name
+		d.emitBarrier(commands, vk.PipelineStageTransferBit, vk.AccessTransferWriteBit,
+			vk.PipelineStageTransferBit|vk.PipelineStageHostBit, vk.AccessTransferReadBit|vk.AccessTransferWriteBit|hostAccess)
+	}
 	return check("vkEndCommandBuffer", d.vk.EndCommandBuffer(commands))
 }
 
 // emitOpening orders what follows after a host's earlier work. The engine's own work needs no such barrier,
 // since each of its command buffers ends in one.
 func (d *Device) emitOpening(commands vk.CommandBuffer) {
-	if d.adopted() {
+	if d.adopted {
 		d.emitBarrier(commands, vk.PipelineStageAllCommandsBit, vk.AccessMemoryWriteBit, workStages, workAccess)
 	}
 }
@@ -87,7 +93,7 @@ func (d *Device) emitOpening(commands vk.CommandBuffer) {
 // emitClosing orders what came before ahead of the CPU's reads and of all later work on the queue.
 func (d *Device) emitClosing(commands vk.CommandBuffer) {
 	to, accessed := workStages|vk.PipelineStageHostBit, workAccess|hostAccess
-	if d.adopted() {
+	if d.adopted {
 		to, accessed = to|vk.PipelineStageAllCommandsBit, accessed|anyAccess
 	}
 	d.emitBarrier(commands, workStages, writeAccess, to, accessed)
@@ -112,8 +118,8 @@ func (d *Device) emitCopy(commands vk.CommandBuffer, dst, src region) {
 }
 
 // startOnce starts commands that are not replayed.
-func (d *Device) startOnce(uses []*allocation, emit func(vk.CommandBuffer)) (*Job, error) {
-	list, err := d.takeSpare()
+func (d *Device) startOnce(q *queue, uses []*allocation, emit func(vk.CommandBuffer)) (*Job, error) {
+	list, err := d.takeSpare(q)
 	if err != nil {
 		return nil, err
 	}
@@ -129,28 +135,28 @@ func (d *Device) startOnce(uses []*allocation, emit func(vk.CommandBuffer)) (*Jo
 		d.keepSpare(list)
 		return outcome
 	})
-	if d.adopted() {
+	if d.adopted {
 		<-job.submitted // the host's next submission does not wait in the engine's line
 	}
 	return job, nil
 }
 
-func (d *Device) takeSpare() (*commandList, error) {
+func (d *Device) takeSpare(q *queue) (*commandList, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.spare) == 0 {
-		return d.newCommandList(1)
+	if len(q.spare) == 0 {
+		return d.newCommandList(q, 1)
 	}
-	list := d.spare[len(d.spare)-1]
-	d.spare = d.spare[:len(d.spare)-1]
+	list := q.spare[len(q.spare)-1]
+	q.spare = q.spare[:len(q.spare)-1]
 	return list, nil
 }
 
 func (d *Device) keepSpare(list *commandList) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.spare) < maxSpareLists {
-		d.spare = append(d.spare, list)
+	if q := list.queue; len(q.spare) < maxSpareLists {
+		q.spare = append(q.spare, list)
 	} else {
 		list.destroy()
 	}

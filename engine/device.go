@@ -11,7 +11,7 @@ import (
 	"github.com/scoria/scoria/vk"
 )
 
-// Device is an open GPU or software driver, with one queue. It owns every tensor and program made on it.
+// Device is an open GPU or software driver. It owns every tensor and program made on it.
 type Device struct {
 	info      Info
 	logger    *slog.Logger
@@ -20,11 +20,12 @@ type Device struct {
 	physical  *physical
 	handle    vk.Device
 	vk        *vk.DeviceCommands
-	queue     vk.Queue
-	hostLock  sync.Locker // nil unless the device is a host's
+	adopted   bool
 	memory    *allocator
-	staging   *staging
 	pipelines *pipelineStore
+
+	work, copies       *queue // one and the same on a host's device
+	uploads, downloads *staging
 
 	calls     sync.WaitGroup // the calls and jobs that Close must outlast
 	closeOnce sync.Once
@@ -32,9 +33,7 @@ type Device struct {
 	mu       sync.Mutex // guards these, and the closed and lastJob fields of all that the device made
 	closed   bool
 	lost     error
-	lastJob  *Job
 	programs map[*Program]struct{}
-	spare    []*commandList // for one-off transfers
 }
 
 // Open opens a device. Close it before the process ends: some drivers crash at exit otherwise.
@@ -69,7 +68,7 @@ func open(opts Options) (d *Device, err error) {
 		return nil, err
 	}
 	d = newDevice(inst, p, handle, opts)
-	d.vk.GetDeviceQueue(handle, p.family, 0, &d.queue)
+	d.openQueues()
 	return d, nil
 }
 
@@ -89,7 +88,7 @@ func newDevice(inst *instance, p *physical, handle vk.Device, opts Options) *Dev
 	d.info.Variant = cmp.Or(opts.Variant, d.info.Variant)
 	d.info.Staging = d.info.Staging || opts.ForceStaging
 	d.memory = &allocator{dev: d, budget: opts.Limits.MemoryBytes}
-	d.staging = newStaging(d)
+	d.uploads, d.downloads = newStaging(d), newStaging(d)
 	d.pipelines = newPipelineStore(d, opts)
 	return d
 }
@@ -135,15 +134,18 @@ func (d *Device) Close() {
 		for p := range d.programs {
 			p.free()
 		}
-		for _, list := range d.spare {
-			list.destroy()
-		}
 		d.mu.Lock()
-		d.programs, d.spare = nil, nil
+		for _, q := range []*queue{d.work, d.copies} {
+			for _, list := range q.spare {
+				list.destroy()
+			}
+			q.spare = nil
+		}
+		d.programs = nil
 		d.mu.Unlock()
 		d.pipelines.destroy(d.lost == nil)
 		d.memory.destroy()
-		if !d.adopted() {
+		if !d.adopted {
 			d.vk.DestroyDevice(d.handle, nil)
 			d.instance.destroy()
 		}

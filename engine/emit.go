@@ -62,7 +62,7 @@ func (p *Program) writeDescriptors() error {
 // each batch and after each step.
 func (p *Program) recordCommands(t *timer) (*commandList, error) {
 	d := p.dev
-	list, err := d.newCommandList(len(p.batches))
+	list, err := d.newCommandList(d.work, len(p.batches))
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (d *Device) HideTimestamps() { d.physical.families[d.physical.family].Times
 
 // EmptySubmitter returns a function that submits an empty command buffer and waits, with nothing of the engine's.
 func (d *Device) EmptySubmitter(b *testing.B) func() {
-	list, err := d.newCommandList(1)
+	list, err := d.newCommandList(d.work, 1)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func (d *Device) EmptySubmitter(b *testing.B) func() {
 	d.vk.EndCommandBuffer(list.buffers[0])
 	info := vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &list.buffers[0]}
 	return func() {
-		d.vk.QueueSubmit(d.queue, 1, &info, list.fences[0])
+		d.vk.QueueSubmit(d.work.handle, 1, &info, list.fences[0])
 		d.vk.WaitForFences(d.handle, 1, &list.fences[0], 1, 1<<63)
 		d.vk.ResetFences(d.handle, 1, &list.fences[0])
 	}

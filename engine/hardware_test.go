@@ -80,6 +80,40 @@ func TestQueueFamilyChoice(t *testing.T) {
 	}
 }
 
+func TestACopyEngineGetsAQueueAndSharesEveryBuffer(t *testing.T) {
+	const sparse, videoDecode = vk.QueueSparseBindingBit, 0x20
+	var families []vk.QueueFamilyProperties
+	for _, flags := range []vk.QueueFlags{vk.QueueComputeBit, sparse | videoDecode, sparse} {
+		families = append(families, vk.QueueFamilyProperties{QueueFlags: flags | vk.QueueTransferBit, QueueCount: 1})
+	}
+	if got := chooseCopyFamily(families[:2], DiscreteGPU, 0) + chooseCopyFamily(families, IntegratedGPU, 0); got != 0 {
+		t.Errorf("family %d was taken for a copy engine", got)
+	}
+	p := &physical{copyFamily: uint32(chooseCopyFamily(families, DiscreteGPU, 0))}
+	var queues, sharers []uint32
+	inst := &instance{vk: &vk.InstanceCommands{
+		CreateDevice: func(_ vk.PhysicalDevice, info *vk.DeviceCreateInfo, _ unsafe.Pointer, _ *vk.Device) vk.Result {
+			for _, q := range unsafe.Slice(info.PQueueCreateInfos, info.QueueCreateInfoCount) {
+				queues = append(queues, q.QueueFamilyIndex)
+			}
+			return vk.Success
+		},
+	}}
+	d := &Device{physical: p, vk: &vk.DeviceCommands{
+		CreateBuffer: func(_ vk.Device, info *vk.BufferCreateInfo, _ unsafe.Pointer, _ *vk.Buffer) vk.Result {
+			if info.SharingMode == vk.SharingModeConcurrent {
+				sharers = unsafe.Slice(info.PQueueFamilyIndices, info.QueueFamilyIndexCount)
+			}
+			return vk.ErrorOutOfHostMemory
+		},
+	}}
+	_, _ = inst.createDevice(p, 0)
+	_, _ = d.newBlock(256, forDevice)
+	if want := []uint32{0, 2}; !slices.Equal(queues, want) || !slices.Equal(sharers, want) {
+		t.Errorf("queues of families %v, and buffers shared by %v, want %v", queues, sharers, want)
+	}
+}
+
 func TestTimestampsWrapAndScale(t *testing.T) {
 	if got := ticksBetween(1<<36-10, 30, 36, 52.5); got != 2100*time.Nanosecond {
 		t.Errorf("36 bits: got %v", got)

@@ -55,9 +55,11 @@ func adopt(host Host, opts Options) (*Device, error) {
 	if p.family = host.QueueFamily; int(p.family) >= len(p.families) || p.families[p.family].QueueFlags&vk.QueueComputeBit == 0 {
 		return nil, fmt.Errorf("queue family %d of %d cannot compute", p.family, len(p.families))
 	}
+	p.copyFamily = p.family
 	p.info.Features &= host.Features | subgroupFeatures
 	d := newDevice(inst, p, vk.Device(host.Device), opts)
-	d.queue, d.hostLock = vk.Queue(host.Queue), host.QueueLock
+	d.work = &queue{handle: vk.Queue(host.Queue), family: p.family, lock: host.QueueLock}
+	d.copies, d.adopted = d.work, true
 	return d, nil
 }
 
@@ -75,13 +77,11 @@ func (h Host) check() error {
 	return nil
 }
 
-func (d *Device) adopted() bool { return d.hostLock != nil }
-
 func (d *Device) enterAdopted() error {
 	if err := d.enter(); err != nil {
 		return err
 	}
-	if !d.adopted() {
+	if !d.adopted {
 		d.calls.Done()
 		return errors.New("the device comes from Open, and only one from Adopt shares handles with a host")
 	}

@@ -33,7 +33,7 @@ func (r *Recorder) copyToImage(dst Image, src AnyTensor) error {
 	}
 	_, element := src.contents()
 	switch shape, after := src.Shape(), vk.ImageLayout(dst.LayoutAfter); {
-	case !r.dev.adopted() || dst.Handle == 0:
+	case !r.dev.adopted || dst.Handle == 0:
 		return errors.New("it needs a device from Adopt and an image that is not null")
 	case len(shape) != 2 || shape[0] != dst.Height || shape[1] != dst.Width || from.size == 0:
 		return fmt.Errorf("the tensor has shape %v, want the image's [%d %d]", shape, dst.Height, dst.Width)

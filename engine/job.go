@@ -17,8 +17,9 @@ type Job struct {
 	done      chan struct{}
 	err       error
 
-	// The device's previous job, and the same program's previous one. Dropped when done.
-	previous, previousRun *Job
+	// Both are dropped when the job is done.
+	previous *Job   // on its queue
+	after    []*Job // which must be done before it is submitted
 }
 
 // Done returns a channel that is closed once the device has finished with the job.
@@ -65,13 +66,20 @@ func (d *Device) enqueue(list *commandList, program *lifetime, uses []*allocatio
 	}
 	job := &Job{
 		list: list, submitted: make(chan struct{}), done: make(chan struct{}),
-		previous: d.lastJob,
+		previous: list.queue.lastJob,
 	}
-	d.lastJob = job
+	list.queue.lastJob = job
 	if program != nil {
-		job.previousRun, program.lastJob = program.lastJob, job
+		if program.lastJob != nil {
+			job.after = append(job.after, program.lastJob) // a command buffer cannot be pending twice
+		}
+		program.lastJob = job
 	}
 	for _, a := range uses {
+		// Barriers order one queue. Across two, a fence makes the writes available and a submission visible.
+		if a.lastJob != nil && a.lastJob.list.queue != list.queue {
+			job.after = append(job.after, a.lastJob)
+		}
 		a.lastJob = job
 	}
 	d.calls.Add(1)
@@ -97,8 +105,8 @@ func (j *Job) execute(ctx context.Context, finish func(error) error) {
 	if j.previous != nil {
 		<-j.previous.submitted
 	}
-	if j.previousRun != nil {
-		<-j.previousRun.done // a command buffer cannot be pending twice
+	for _, earlier := range j.after {
+		<-earlier.done
 	}
 	waited, submitted, err := j.submitAll(ctx)
 	close(j.submitted)
@@ -108,7 +116,7 @@ func (j *Job) execute(ctx context.Context, finish func(error) error) {
 	if j.previous != nil {
 		<-j.previous.done
 	}
-	j.err, j.previous, j.previousRun = finish(err), nil, nil
+	j.err, j.previous, j.after = finish(err), nil, nil
 	close(j.done)
 }
 
@@ -132,18 +140,15 @@ func (j *Job) submitAll(ctx context.Context) (waited, submitted int, err error) 
 
 func (l *commandList) fence(index int) *vk.Fence { return &l.fences[index%len(l.fences)] }
 
-// submit locks out only a host: jobs take turns through their submitted channels.
 func (l *commandList) submit(index int) error {
 	d := l.dev
 	if err := check("vkResetFences", d.vk.ResetFences(d.handle, 1, l.fence(index))); err != nil {
 		return d.lose(err)
 	}
 	info := vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &l.buffers[index]}
-	if d.adopted() {
-		d.hostLock.Lock()
-		defer d.hostLock.Unlock()
-	}
-	return d.lose(check("vkQueueSubmit", d.vk.QueueSubmit(d.queue, 1, &info, *l.fence(index))))
+	l.queue.lock.Lock()
+	defer l.queue.lock.Unlock()
+	return d.lose(check("vkQueueSubmit", d.vk.QueueSubmit(l.queue.handle, 1, &info, *l.fence(index))))
 }
 
 // Waking a sleeping thread takes longer than a brief program runs, so its fence is polled first.

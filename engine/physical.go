@@ -25,7 +25,8 @@ type physical struct {
 	memory     vk.PhysicalDeviceMemoryProperties
 	extensions []string
 	families   []vk.QueueFamilyProperties
-	family     uint32
+	family     uint32 // of the queue that computes
+	copyFamily uint32
 }
 
 func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
@@ -69,6 +70,7 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 	})
 
 	kind := kindOf(p.properties.DeviceType)
+	p.copyFamily = uint32(chooseCopyFamily(p.families, kind, family))
 	p.info = Info{
 		Name:         name,
 		Driver:       strings.TrimSpace(vk.GoString(driver.DriverName[:]) + " " + vk.GoString(driver.DriverInfo[:])),
@@ -85,18 +87,6 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 		p.info.Variant = Software
 	}
 	return p, nil
-}
-
-// chooseFamily prefers a queue with timestamps, and then one that the desktop's drawing does not share.
-func chooseFamily(families []vk.QueueFamilyProperties) int {
-	best, bestScore := -1, -1
-	for i, family := range families {
-		score := 2*bit(family.TimestampValidBits > 0) + bit(family.QueueFlags&vk.QueueGraphicsBit == 0)
-		if family.QueueFlags&vk.QueueComputeBit != 0 && family.QueueCount > 0 && score > bestScore {
-			best, bestScore = i, score
-		}
-	}
-	return best
 }
 
 func kindOf(deviceType vk.PhysicalDeviceType) Kind {
@@ -211,14 +201,15 @@ func (inst *instance) createDevice(p *physical, features Features) (vk.Device, e
 	for feature, on := range chain.switches() {
 		*on = uint32(bit(features.Has(feature)))
 	}
+	var queues []vk.DeviceQueueCreateInfo
+	for _, family := range p.familiesInUse() {
+		queues = append(queues, vk.DeviceQueueCreateInfo{
+			SType: vk.StructureTypeDeviceQueueCreateInfo, QueueFamilyIndex: family, QueueCount: 1, PQueuePriorities: new(float32(1)),
+		})
+	}
 	info := vk.DeviceCreateInfo{
-		SType:                vk.StructureTypeDeviceCreateInfo,
-		PNext:                unsafe.Pointer(&chain.core),
-		QueueCreateInfoCount: 1,
-		PQueueCreateInfos: &vk.DeviceQueueCreateInfo{
-			SType:            vk.StructureTypeDeviceQueueCreateInfo,
-			QueueFamilyIndex: p.family, QueueCount: 1, PQueuePriorities: new(float32(1)),
-		},
+		SType: vk.StructureTypeDeviceCreateInfo, PNext: unsafe.Pointer(&chain.core),
+		QueueCreateInfoCount: uint32(len(queues)), PQueueCreateInfos: &queues[0],
 	}
 	info.EnabledExtensionCount, info.PpEnabledExtensionNames = cStrings(extensions)
 	var device vk.Device

@@ -6,10 +6,10 @@ import (
 	"github.com/scoria/scoria/vk"
 )
 
-const maxStagingSlotBytes = 8 << 20
+const maxStagingSlotBytes = 4 << 20
 
-// staging moves data to and from memory that the host cannot map, through two buffers of bounded size.
-// The host fills or empties one while the device copies the other.
+// staging moves data in one direction, to or from memory that the host cannot map, through two buffers of
+// bounded size. The host fills or empties one while the device copies the other.
 type staging struct {
 	dev       *Device
 	slotBytes int
@@ -25,7 +25,7 @@ type stagingSlot struct {
 
 func newStaging(d *Device) *staging {
 	limits := d.info.Limits
-	slotBytes := min(maxStagingSlotBytes, limits.TensorBytes, roundUp(limits.MemoryBytes/16+1, maxAlignment))
+	slotBytes := min(maxStagingSlotBytes, limits.TensorBytes, roundUp(limits.MemoryBytes/32+1, maxAlignment))
 	return &staging{dev: d, slotBytes: slotBytes, turn: make(chan struct{}, 1)}
 }
 
@@ -55,13 +55,13 @@ func (s *staging) nextSlot(ctx context.Context) (*stagingSlot, error) {
 }
 
 func (s *staging) startCopy(slot *stagingSlot, dst, src region) (err error) {
-	slot.job, err = s.dev.startOnce([]*allocation{dst.memory, src.memory}, func(commands vk.CommandBuffer) {
+	slot.job, err = s.dev.startOnce(s.dev.copies, []*allocation{dst.memory, src.memory}, func(commands vk.CommandBuffer) {
 		s.dev.emitCopy(commands, dst, src)
 	})
 	return err
 }
 
-// write returns once the last piece is queued: whatever uses dst next is queued behind it.
+// write returns once the last piece is queued: whatever uses dst next waits for it.
 func (s *staging) write(ctx context.Context, dst region, src []byte) error {
 	if err := s.lock(ctx); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 func (d *Device) write(ctx context.Context, dst region, src []byte) error {
 	return d.access(ctx, dst, func(b *block) error {
 		if b.mapped == nil {
-			return d.staging.write(ctx, dst, src)
+			return d.uploads.write(ctx, dst, src)
 		}
 		return d.writeMapped(dst, src)
 	})
@@ -22,7 +22,7 @@ func (d *Device) read(ctx context.Context, src region, dst []byte) error {
 	return d.access(ctx, src, func(b *block) error {
 		// Reading uncached memory is many times slower than a copy by the device, even where both are RAM.
 		if b.mapped == nil || b.flags&hostCached == 0 {
-			return d.staging.read(ctx, src, dst)
+			return d.downloads.read(ctx, src, dst)
 		}
 		return d.readMapped(src, dst)
 	})
@@ -40,7 +40,7 @@ func (d *Device) zero(dst region) error {
 
 // fill starts setting every word of an allocation. Whatever uses it next is queued behind.
 func (d *Device) fill(a *allocation, word uint32) error {
-	_, err := d.startOnce([]*allocation{a}, func(commands vk.CommandBuffer) {
+	_, err := d.startOnce(d.work, []*allocation{a}, func(commands vk.CommandBuffer) {
 		d.vk.CmdFillBuffer(commands, a.block.buffer, uint64(a.offset), uint64(a.reserved()), word)
 	})
 	return err
