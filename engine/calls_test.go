@@ -59,12 +59,15 @@ func (c *callCounter) liveHandles() int {
 	return c.handles
 }
 
-// holdWaits keeps jobs from finishing until release is called. waiting gets a value as each starts to wait.
+// holdWaits keeps jobs from finishing until release is called. waiting gets a value once one starts to wait.
 func holdWaits(dev *engine.Device) (waiting <-chan struct{}, release func()) {
-	started, gate := make(chan struct{}, 1000), make(chan struct{})
+	started, gate := make(chan struct{}, 1), make(chan struct{})
 	wait := dev.Calls().WaitForFences
 	dev.Calls().WaitForFences = func(d vk.Device, count uint32, fences *vk.Fence, all uint32, timeout uint64) vk.Result {
-		started <- struct{}{}
+		select {
+		case started <- struct{}{}:
+		default: // a polled fence comes here thousands of times
+		}
 		<-gate
 		return wait(d, count, fences, all, timeout)
 	}
