@@ -7,8 +7,22 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
+// Method is a way to work out a backprojection. Every method serves every geometry and option.
+type Method string
+
+// The methods.
+const (
+	// Direct adds every angle to every pixel. It is the default.
+	Direct Method = "direct"
+	// Fourier adds the rows' spectra on a grid and transforms that, in N² log N steps for a slice in place of N³.
+	// It leaves out what linear interpolation makes above 7/8 of a cycle per bin, so it differs from Direct by
+	// under 0.1% on a smooth object, and by more on noise. It needs scratch memory of several times a slice.
+	Fourier Method = "fourier"
+)
+
 // BackprojectOptions are the options of [Backproject].
 type BackprojectOptions struct {
+	Method Method
 	// Circle zeroes the pixels that are more than Bins/2 from the axis, which also saves their work.
 	Circle bool
 	// AxisShift, if set, is one number that is added to the geometry's axis each time the program runs,
@@ -36,6 +50,9 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 	if shift := opts.AxisShift; shift != nil && c.Usable("AxisShift", shift) && shift.Len() != 1 {
 		c.Failf("AxisShift has %d elements, want 1", shift.Len())
 	}
+	if opts.Method != "" && opts.Method != Direct && opts.Method != Fourier {
+		c.Failf("method %q, want %s or %s", opts.Method, Direct, Fourier)
+	}
 	height, width := g.SliceShape()
 	dst = op.Output(c, "dst", dst, append(leading, height, width)...)
 	c.Apart("dst", dst, rows, opts.AxisShift)
@@ -45,6 +62,16 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 
 	b := newBackprojection(r, g, opts)
 	stack, sinograms := dst.Reshape(-1, height, width), rows.Reshape(-1, angles, bins)
+	if opts.Method == Fourier {
+		sizes := newFourierSizes(g, opts)
+		if need, most := sizes.leastBindingBytes(), r.Device().Info().Limits.BindingBytes; need > most {
+			c.Failf("the Fourier method needs bindings of %d bytes for a %dx%d slice, at most %d on this device: use the direct method",
+				need, height, width, most)
+			return dst
+		}
+		newGridding(b, g, sizes).record(stack, sinograms)
+		return dst
+	}
 	for from, to := range r.Split(stack.Shape()[0], floatBytes*height*width, floatBytes*angles*bins) {
 		if to-from > 1 {
 			b.whole(stack.Slice(from, to), sinograms.Slice(from, to))
