@@ -6,7 +6,7 @@ DRIVER_FILE := lvp_icd.$(shell uname -m).json
 CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo test test-race test-current viewer viewer-screenshot lint generate check-generated cross bench
+.PHONY: build demo test test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated cross bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -28,6 +28,16 @@ test-race:
 test-current:
 	tools/setup.sh test lavapipe
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests
+
+# Shards under srun and a job array, on a one-node Slurm that the test starts on loopback.
+test-slurm:
+	tools/setup.sh test slurm
+	go test -count 1 -tags slurm -run Slurm ./cmd/scoria
+
+# Every FFT length to 4,096, on both drivers.
+test-fft-sweep:
+	tools/setup.sh test
+	go test -timeout 0 ./ops/fft -run EveryLength -sweep 4096
 
 # The viewer is a module of its own, since it needs GLFW. SINOGRAM names a file to show.
 viewer:

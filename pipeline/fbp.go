@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,8 @@ import (
 // FBPOptions are the options of [NewFBP].
 type FBPOptions struct {
 	Filter tomo.FilterOptions
+	// Method is how the filtered rows are backprojected. Empty means [tomo.Direct].
+	Method tomo.Method
 	// Circle zeroes the pixels that are more than half the detector's width from the axis.
 	Circle bool
 	// SlabSlices is how many slices are on the device at a time. Zero fits them in about 256 MiB.
@@ -67,9 +70,15 @@ func (f *FBP) Run(ctx context.Context, dst, sinograms []float32) error {
 }
 
 // Stream is Run for a stack of count sinograms that need not fit in memory. It calls source and sink slab by
-// slab in order, each from a goroutine of its own, while the device works. Their errors are returned as they are.
+// slab in order, on two goroutines, while the device works. Their errors are returned as they are.
 func (f *FBP) Stream(ctx context.Context, sink Sink, source Source, count int) error {
-	return f.chain.stream(ctx, sink, source, count)
+	if sink == nil || source == nil {
+		return named("FBP.Stream", errors.New("the source or the sink is nil"))
+	}
+	if count < 0 {
+		return named("FBP.Stream", fmt.Errorf("%d slices, want at least 0", count))
+	}
+	return f.chain.stream(ctx, sink, func(_ context.Context, dst []float32, first int) error { return source(dst, first) }, count)
 }
 
 // Filter does the first half of Run. dst has the length of sinograms, and may be the same slice.
@@ -89,7 +98,7 @@ func (f *FBP) Record(r *engine.Recorder, dst, sinograms *engine.Tensor[float32])
 }
 
 func (f *FBP) recordBackproject(r *engine.Recorder, dst, rows *engine.Tensor[float32]) *engine.Tensor[float32] {
-	return tomo.Backproject(r, dst, rows, f.geometry, tomo.BackprojectOptions{Circle: f.opts.Circle})
+	return tomo.Backproject(r, dst, rows, f.geometry, tomo.BackprojectOptions{Method: f.opts.Method, Circle: f.opts.Circle})
 }
 
 // Close frees the device memory. It does nothing to a nil or closed FBP.

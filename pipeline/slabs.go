@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/scoria/scoria/engine"
 )
@@ -12,7 +13,7 @@ import (
 const (
 	// defaultSlabBytes is enough work to fill a large GPU, and little enough to leave room on a small one.
 	defaultSlabBytes = 256 << 20
-	maxSlabPrograms  = 4
+	maxLanePrograms  = 4
 )
 
 // slabRunner runs a chain on host data that is a sequence of independent items, a slab of them at a time.
@@ -24,24 +25,43 @@ type slabRunner struct {
 	slabItems      int
 	chain          func(r *engine.Recorder, dst, src *engine.Tensor[float32]) // may overwrite src
 
-	turn     chan struct{} // a lock on the rest, which a context can give up on
-	closed   bool
+	closing sync.Once
+	turns   chan struct{} // has an entry for each busy lane, and lets a context give up waiting for one
+	mu      sync.Mutex
+	idle    []*lane // the latest is used first, so a second lane takes memory only if slabs overlap
+}
+
+// lane is the device's side of one slab.
+type lane struct {
 	dst, src *engine.Tensor[float32] // made on first use, and only as large as has been needed
 	programs map[int]*engine.Program // by number of items
+}
+
+// laneCount is how many slabs a device holds at once. With two, one is copied while the other is computed,
+// which gains nothing where the same cores do both.
+func laneCount(dev *engine.Device) int {
+	if info := dev.Info(); info.Kind == engine.CPU && !info.Staging {
+		return 1
+	}
+	return 2
 }
 
 // newSlabRunner chooses the slab's size if slabItems is 0.
 func newSlabRunner(dev *engine.Device, dstShape, srcShape []int, slabItems int,
 	chain func(r *engine.Recorder, dst, src *engine.Tensor[float32]),
 ) *slabRunner {
+	lanes := laneCount(dev)
 	s := &slabRunner{
 		dev: dev, dstShape: dstShape, srcShape: srcShape, dstLen: product(dstShape), srcLen: product(srcShape),
-		chain: chain, turn: make(chan struct{}, 1), programs: map[int]*engine.Program{},
+		chain: chain, turns: make(chan struct{}, lanes),
+	}
+	for range lanes {
+		s.idle = append(s.idle, &lane{programs: map[int]*engine.Program{}})
 	}
 	limits := dev.Info().Limits
-	fitting := min(defaultSlabBytes, limits.MemoryBytes/4, limits.TensorBytes) / (4 * (s.dstLen + s.srcLen))
-	if fitting > 4 {
-		fitting -= fitting % 4 // GPU kernels take four items at a time
+	fitting := min(defaultSlabBytes, limits.MemoryBytes/4/lanes, limits.TensorBytes) / (4 * (s.dstLen + s.srcLen))
+	if fitting > slabMultiple {
+		fitting -= fitting % slabMultiple
 	}
 	s.slabItems = cmp.Or(slabItems, fitting, 1)
 	return s
@@ -64,72 +84,112 @@ func (s *slabRunner) run(ctx context.Context, dst, src []float32) error {
 	if len(dst) != items*s.dstLen {
 		return fmt.Errorf("dst has %d elements, want %d for %d of shape %v", len(dst), items*s.dstLen, items, s.dstShape)
 	}
+	if items <= s.slabItems {
+		return s.runSlab(ctx, dst, src)
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var workers sync.WaitGroup
+	for worker := range cap(s.turns) {
+		workers.Go(func() {
+			for first := worker * s.slabItems; first < items && ctx.Err() == nil; first += cap(s.turns) * s.slabItems {
+				end := min(first+s.slabItems, items)
+				if err := s.runSlab(ctx, dst[first*s.dstLen:end*s.dstLen], src[first*s.srcLen:end*s.srcLen]); err != nil {
+					fail(err)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+func (s *slabRunner) runSlab(ctx context.Context, dst, src []float32) error {
 	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if s.closed {
+	l := s.takeLane()
+	if l == nil {
 		return engine.ErrClosed
 	}
-	for done := 0; done < items; {
-		count := min(s.slabItems, items-done)
-		if err := s.runSlab(ctx, count, dst[done*s.dstLen:][:count*s.dstLen], src[done*s.srcLen:][:count*s.srcLen]); err != nil {
-			return err
-		}
-		done += count
+	defer s.returnLane(l)
+	count := len(src) / s.srcLen
+	if count == 0 {
+		return nil
 	}
-	return nil
-}
-
-func (s *slabRunner) runSlab(ctx context.Context, count int, dst, src []float32) error {
-	program, err := s.program(count)
+	program, err := s.program(l, count)
 	if err != nil {
 		return err
 	}
-	if err := s.src.Slice(0, count).Write(ctx, src); err != nil {
+	if err := l.src.Slice(0, count).Write(ctx, src); err != nil {
 		return err
 	}
 	if err := program.Run(ctx); err != nil {
 		return err
 	}
-	return s.dst.Slice(0, count).Read(ctx, dst)
+	return l.dst.Slice(0, count).Read(ctx, dst)
 }
 
-func (s *slabRunner) program(count int) (program *engine.Program, err error) {
-	if program = s.programs[count]; program != nil {
+// takeLane is for the holder of a turn. It returns nil after close.
+func (s *slabRunner) takeLane() (l *lane) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		l, s.idle = s.idle[last], s.idle[:last]
+	}
+	return l
+}
+
+func (s *slabRunner) returnLane(l *lane) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, l)
+}
+
+func (s *slabRunner) program(l *lane, count int) (program *engine.Program, err error) {
+	if program = l.programs[count]; program != nil {
 		return program, nil
 	}
-	if s.dst.Len() < count*s.dstLen || len(s.programs) == maxSlabPrograms {
-		s.free()
-		if s.src, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.srcShape)...); err != nil {
+	if l.dst.Len() < count*s.dstLen || len(l.programs) == maxLanePrograms {
+		l.free()
+		if l.src, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.srcShape)...); err != nil {
 			return nil, err
 		}
-		if s.dst, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.dstShape)...); err != nil {
+		if l.dst, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.dstShape)...); err != nil {
 			return nil, err
 		}
 	}
-	program, err = s.dev.Record(func(r *engine.Recorder) { s.chain(r, s.dst.Slice(0, count), s.src.Slice(0, count)) })
+	program, err = s.dev.Record(func(r *engine.Recorder) { s.chain(r, l.dst.Slice(0, count), l.src.Slice(0, count)) })
 	if err == nil {
-		s.programs[count] = program
+		l.programs[count] = program
 	}
 	return program, err
 }
 
-func (s *slabRunner) free() {
-	for _, program := range s.programs {
+func (l *lane) free() {
+	for _, program := range l.programs {
 		program.Close()
 	}
-	clear(s.programs)
-	s.dst.Close()
-	s.src.Close()
-	s.dst, s.src = nil, nil
+	clear(l.programs)
+	l.dst.Close()
+	l.src.Close()
+	l.dst, l.src = nil, nil
 }
 
+// close waits for the slabs that are running.
 func (s *slabRunner) close() {
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
-	s.free()
-	s.closed = true
+	s.closing.Do(func() {
+		for range cap(s.turns) {
+			s.turns <- struct{}{}
+		}
+		for l := s.takeLane(); l != nil; l = s.takeLane() {
+			l.free()
+		}
+		for range cap(s.turns) {
+			<-s.turns
+		}
+	})
 }

@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 )
 
@@ -13,92 +11,54 @@ type Source func(dst []float32, first int) error
 // A Sink takes whole items of a stack, from index first on. It must not keep src.
 type Sink func(src []float32, first int) error
 
-// slab is a host buffer on its way from one stage of a stream to the next.
-type slab struct {
-	first, count int
-	data         []float32
+// carrier is the host's side of one slab of a stream.
+type carrier struct {
+	first    int
+	dst, src []float32
+	computed chan error
 }
 
-// conveyor passes slabs between two stages. It has two buffers, so both stages can work at once.
-type conveyor struct {
-	empty, full chan slab
-	itemLen     int
-}
-
-func newConveyor(itemLen int) conveyor {
-	c := conveyor{make(chan slab, 2), make(chan slab, 2), itemLen}
-	c.empty <- slab{}
-	c.empty <- slab{}
-	return c
-}
-
-// send fills a buffer as soon as there is one, and passes it on.
-func (c conveyor) send(ctx context.Context, first, count int, fill func(data []float32) error) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case s := <-c.empty:
-		if s.data == nil {
-			s.data = make([]float32, count*c.itemLen) // only the last slab is smaller than the first
-		}
-		s = slab{first, count, s.data[:count*c.itemLen]}
-		err := fill(s.data)
-		if err == nil {
-			c.full <- s
-		}
-		return err
-	}
-}
-
-// receive calls use on each slab until the sender has finished.
-func (c conveyor) receive(ctx context.Context, use func(slab) error) error {
-	for s := range c.full {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := use(s); err != nil {
-			return err
-		}
-		c.empty <- s
-	}
-	return nil
-}
+// carrierCount lets one slab be read and another written while every lane is busy.
+func carrierCount(lanes int) int { return lanes + 2 }
 
 // stream reads, computes and writes at the same time. It returns the first error, once all three have stopped.
-func (s *slabRunner) stream(ctx context.Context, sink Sink, source Source, items int) error {
-	if sink == nil || source == nil {
-		return errors.New("the source or the sink is nil")
-	}
-	if items < 0 {
-		return fmt.Errorf("%d slices, want at least 0", items)
-	}
+func (s *slabRunner) stream(ctx context.Context, sink Sink, source func(ctx context.Context, dst []float32, first int) error, items int) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	var stages sync.WaitGroup
-	stage := func(work func() error) {
-		stages.Go(func() {
-			if err := work(); err != nil {
-				fail(err)
-			}
-		})
+	carriers := carrierCount(cap(s.turns))
+	free, loaded := make(chan *carrier, carriers), make(chan *carrier, carriers)
+	for range carriers {
+		free <- &carrier{computed: make(chan error, 1)}
 	}
-	in, out := newConveyor(s.srcLen), newConveyor(s.dstLen)
-	stage(func() (err error) {
-		defer close(in.full)
-		for first := 0; first < items && err == nil; first += min(s.slabItems, items) {
-			err = in.send(ctx, first, min(s.slabItems, items-first), func(data []float32) error { return source(data, first) })
+	failed := func(err error) bool {
+		if err != nil {
+			fail(err)
 		}
-		return err
+		return ctx.Err() != nil
+	}
+
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for c := range loaded {
+			if !failed(<-c.computed) {
+				failed(sink(c.dst, c.first))
+			}
+			free <- c
+		}
 	})
-	stage(func() error {
-		defer close(out.full)
-		return in.receive(ctx, func(input slab) error {
-			return out.send(ctx, input.first, input.count, func(data []float32) error { return s.run(ctx, data, input.data) })
-		})
-	})
-	stage(func() error {
-		return out.receive(ctx, func(output slab) error { return sink(output.data, output.first) })
-	})
-	stages.Wait()
+	for first := 0; first < items; first += min(s.slabItems, items) {
+		c, count := <-free, min(s.slabItems, items-first)
+		if c.src == nil { // only the last slab is smaller than the first
+			c.dst, c.src = make([]float32, count*s.dstLen), make([]float32, count*s.srcLen)
+		}
+		c.first, c.dst, c.src = first, c.dst[:count*s.dstLen], c.src[:count*s.srcLen]
+		if ctx.Err() != nil || failed(source(ctx, c.src, first)) {
+			break
+		}
+		go func() { c.computed <- s.runSlab(ctx, c.dst, c.src) }()
+		loaded <- c
+	}
+	close(loaded)
+	writer.Wait()
 	return context.Cause(ctx)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/attention"
 )
 
@@ -68,7 +69,7 @@ func (c *attendCommand) Run(a *app) error {
 	a.notef("Wrote %s, with an output of shape %s, in %.2f s on %s.", c.Output, arrayfile.FormatShape(shape), elapsed, dev.Info().Name)
 	return a.summarize(map[string]any{
 		"output": c.Output, "files": files, "shape": shape, "levels": len(levels), "reproducible": c.Reproducible,
-		"seconds": elapsed, "device": dev.Info().Name, "version": version(),
+		"seconds": elapsed, "device": dev.Info().Name, "version": version.Module(),
 	})
 }
 

@@ -11,13 +11,14 @@ import (
 	"github.com/scoria/scoria/internal/arrayfile"
 	"github.com/scoria/scoria/internal/atomicfile"
 	"github.com/scoria/scoria/internal/preview"
+	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )
 
 type fbpCommand struct {
 	Sinogram string   `arg:"" name:"sino" help:"Line integrals of shape (angles, bins) or (slices, angles, bins)."`
-	Output   string   `short:"o" required:"" placeholder:"OUT" help:"The slices, in the format that the extension names: .npy, .tif."`
+	Output   string   `short:"o" required:"" placeholder:"OUT" help:"The slices, in the format that the extension names: .npy, .tif or .h5."`
 	Force    bool     `help:"Replace existing outputs."`
 	Preview  string   `placeholder:"PNG" help:"Also draw the slice, or a stack's middle one."`
 	Axis     *float64 `placeholder:"X" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: the middle."`
@@ -50,6 +51,9 @@ func (c *fbpCommand) Run(a *app) error {
 		return err
 	}
 	defer input.Close()
+	for _, warning := range input.Warnings() {
+		a.notef("Warning: %s.", warning)
+	}
 	stack, err := newSinogramStack(input)
 	if err != nil {
 		return err
@@ -76,7 +80,8 @@ func (c *fbpCommand) Run(a *app) error {
 	}
 	defer dev.Close()
 	fbp, err := pipeline.NewFBP(dev, g, pipeline.FBPOptions{
-		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)}, Circle: c.Circle,
+		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
+		Method: tomo.Method(c.Method), Circle: c.Circle,
 	})
 	if err != nil {
 		return err
@@ -86,7 +91,7 @@ func (c *fbpCommand) Run(a *app) error {
 	record := arrayfile.Metadata{
 		"input": c.Sinogram, "angles": stack.angles, "angle_unit": unit, "axis": axis, "filter": c.Filter,
 		"padding": c.Padding, "grid": c.Grid, "method": c.Method, "circle": c.Circle,
-		"device": dev.Info().Name, "version": version(),
+		"device": dev.Info().Name, "version": version.Module(),
 	}
 	if err := c.reconstruct(a, fbp, stack, shape, record); err != nil {
 		return err

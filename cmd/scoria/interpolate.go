@@ -9,6 +9,7 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/interp"
 )
 
@@ -66,7 +67,7 @@ func (c *interpolateCommand) Run(a *app) error {
 		c.Output, arrayfile.FormatShape(shape), centres, elapsed, dev.Info().Name)
 	return a.summarize(map[string]any{
 		"output": c.Output, "files": files, "shape": shape, "centers": centres, "reproducible": c.Reproducible,
-		"seconds": elapsed, "device": dev.Info().Name, "version": version(),
+		"seconds": elapsed, "device": dev.Info().Name, "version": version.Module(),
 	})
 }
 

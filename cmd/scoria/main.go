@@ -26,6 +26,8 @@ type commandLine struct {
 	Selftest    selftestCommand    `cmd:"" help:"Check each op against a reference on this device."`
 	Demo        demoCommand        `cmd:"" help:"Reconstruct a phantom, and report the error and the speed."`
 	FBP         fbpCommand         `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
+	Recon       reconCommand       `cmd:"" help:"Reconstruct a raw scan: flats, darks, rotation axis and all."`
+	ReconCheck  reconCheckCommand  `cmd:"" help:"Check that a folder from recon has all its slices."`
 	FFT         fftCommand         `cmd:"" name:"fft" help:"Fourier-transform an array, as NumPy does."`
 	Interpolate interpolateCommand `cmd:"" help:"Give each point the features of its three nearest centres, forward and backward."`
 	Attend      attendCommand      `cmd:"" help:"Run multi-scale deformable attention, forward and backward."`

@@ -12,7 +12,15 @@ import (
 	"github.com/scoria/scoria/internal/gputest"
 )
 
-func TestMain(m *testing.M) { gputest.Main(m) }
+// asProgram makes the test binary act as scoria, for tests that need a process of its own.
+const asProgram = "SCORIA_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	gputest.Main(m)
+}
 
 // scoria runs a command line, and ends the test unless it has the wanted exit status.
 func scoria(t *testing.T, status int, args ...string) (stdout, stderr string) {
@@ -50,7 +58,7 @@ func wantRefusal(t *testing.T, status int, args []string, parts ...string) {
 // inNewFolder moves the test to an empty working folder.
 func inNewFolder(t *testing.T) { t.Chdir(t.TempDir()) }
 
-func saveArray[T arrayfile.Number](t *testing.T, path string, data []T, shape ...int) string {
+func saveArray[T arrayfile.Number](t testing.TB, path string, data []T, shape ...int) string {
 	t.Helper()
 	gputest.Check(t, arrayfile.Write(path, data, shape, arrayfile.CreateOptions{Force: true}))
 	return path

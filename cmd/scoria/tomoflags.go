@@ -62,7 +62,7 @@ type sliceFlags struct {
 	Filter     string     `default:"ram-lak" enum:"ram-lak,shepp-logan,cosine,hamming,hann,tukey,lanczos,none" help:"One of ${enum}."`
 	SliceShape sliceShape `placeholder:"HxW" help:"The slice's height and width. Default: the detector's width for both."`
 	Grid       string     `default:"centred" enum:"centred,silx" help:"centred puts the axis at the slice's middle, silx at pixel (axis, axis)."`
-	Method     string     `default:"direct" enum:"direct" help:"The method: ${enum}."`
+	Method     string     `default:"direct" enum:"direct,fourier" help:"direct backprojects; fourier grids the spectra, which is faster for wide slices."`
 }
 
 func (f *sliceFlags) geometry(bins int, radians []float64, axis float64) tomo.Geometry {

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -196,6 +197,17 @@ func hiddenSibling(path, suffix string) string {
 	stem := strings.ToValidUTF8(base[:min(len(base), maxStem)], "")
 	return filepath.Join(dir, "."+stem+"."+rand.Text()[:10]+"."+suffix)
 }
+
+// PartialOf reports whether a file name is that of an unfinished output, and gives the output's name.
+func PartialOf(name string) (target string, ok bool) {
+	match := partialNames.FindStringSubmatch(name)
+	if match == nil {
+		return "", false
+	}
+	return match[1], true
+}
+
+var partialNames = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{10}\.partial$`)
 
 type existsError string
 

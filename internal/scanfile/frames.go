@@ -137,28 +137,3 @@ func (f *Frames) readRun(dst []float32, frame, frames, row, rows int) error {
 	}
 	return nil
 }
-
-// Mean fills dst, of shape (rows, width), with those rows averaged over all the
-// frames. It holds one chunk's frames at a time, and sums in float64.
-func (f *Frames) Mean(dst []float32, row, rows int) error {
-	if err := f.check(len(dst), 0, 1, row, rows); err != nil {
-		return err
-	}
-	step, _ := f.Chunk()
-	sum, buf := make([]float64, len(dst)), make([]float32, min(step, f.Len())*len(dst))
-	for first, n := 0, 0; first < f.Len(); first += n {
-		n = min(step-f.indices[first]%step, f.Len()-first)
-		if err := f.Read(buf[:n*len(dst)], first, n, row, rows); err != nil {
-			return err
-		}
-		for frame := range n {
-			for i, v := range buf[frame*len(dst):][:len(dst)] {
-				sum[i] += float64(v)
-			}
-		}
-	}
-	for i, total := range sum {
-		dst[i] = float32(total / float64(f.Len()))
-	}
-	return nil
-}

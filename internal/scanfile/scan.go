@@ -28,8 +28,9 @@ const (
 var ErrNoAngles = errors.New("the scan records no angles")
 
 // Options name arrays, as for arrayfile.Open, that replace the scan's own flats
-// and darks. Each is one frame or a stack of them.
-type Options struct{ Flats, Darks string }
+// and darks. Each is one frame or a stack of them. FlatsAfter were taken after
+// the last projection.
+type Options struct{ Flats, FlatsAfter, Darks string }
 
 // A Scan is an open raw scan. It is safe for concurrent reads.
 type Scan struct {
@@ -96,6 +97,14 @@ func (s *Scan) open(path string, opts Options) error {
 			return err
 		}
 		s.Flats = []Flats{{Frames: flats}}
+	}
+	if opts.FlatsAfter != "" {
+		flats, err := s.openFields(opts.FlatsAfter)
+		if err != nil {
+			return err
+		}
+		end := s.Projections.Len()
+		s.Flats = append(slices.DeleteFunc(s.Flats, func(f Flats) bool { return f.Position == end }), Flats{flats, end})
 	}
 	if where.darks != "" {
 		s.Darks, err = s.openFields(where.darks)

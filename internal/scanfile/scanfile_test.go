@@ -45,19 +45,33 @@ func stack(frames int) h5.Dataset {
 	return h5.Dataset{Data: pixels, Shape: []int{frames, 3, 2}, Chunk: []int{min(frames, 2), 3, 2}}
 }
 
-// wantFrames checks rows 1 and 2 of the frames, and their mean.
+// wantFrames checks rows 1 and 2 of the frames.
 func wantFrames(t *testing.T, f *Frames, indices ...float32) {
 	t.Helper()
 	var want []float32
-	var sum float64
 	for _, i := range indices {
-		want, sum = append(want, 100*i+10, 100*i+11, 100*i+20, 100*i+21), sum+100*float64(i)+21
+		want = append(want, 100*i+10, 100*i+11, 100*i+20, 100*i+21)
 	}
-	got, mean := make([]float32, 4*f.Len()), make([]float32, 4)
-	must(t, errors.Join(f.Read(got, 0, f.Len(), 1, 2), f.Mean(mean, 1, 2)))
-	if !slices.Equal(got, want) || mean[3] != float32(sum/float64(len(indices))) {
-		t.Errorf("got %v with mean %v, want frames %v", got, mean, indices)
+	got := make([]float32, 4*f.Len())
+	must(t, f.Read(got, 0, f.Len(), 1, 2))
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want frames %v", got, indices)
 	}
+}
+
+// meanRow averages one row over all the frames.
+func meanRow(t *testing.T, f *Frames, y int) []float32 {
+	t.Helper()
+	rows, mean := make([]float32, f.Len()*f.width), make([]float32, f.width)
+	must(t, f.Read(rows, 0, f.Len(), y, 1))
+	for x := range mean {
+		sum := 0.0
+		for frame := range f.Len() {
+			sum += float64(rows[frame*f.width+x])
+		}
+		mean[x] = float32(sum / float64(f.Len()))
+	}
+	return mean
 }
 
 func wantAngles(t *testing.T, s *Scan, unit angles.Unit, want ...float64) {
@@ -185,9 +199,9 @@ func TestPlainArrays(t *testing.T) {
 func TestMeasuredScans(t *testing.T) {
 	dir := shareddata.Dir(t, "data/tomo")
 	row := func(s *Scan, y int) (projections, flat, dark []float32) {
-		projections, flat, dark = make([]float32, s.Projections.Len()*s.Width), make([]float32, s.Width), make([]float32, s.Width)
-		must(t, errors.Join(s.Projections.Read(projections, 0, s.Projections.Len(), y, 1), s.Flats[0].Mean(flat, y, 1), s.Darks.Mean(dark, y, 1)))
-		return projections, flat, dark
+		projections = make([]float32, s.Projections.Len()*s.Width)
+		must(t, s.Projections.Read(projections, 0, s.Projections.Len(), y, 1))
+		return projections, meanRow(t, s.Flats[0].Frames, y), meanRow(t, s.Darks, y)
 	}
 
 	projections, flat, dark := row(open(t, filepath.Join(dir, "tooth.h5"), Options{}), 0)

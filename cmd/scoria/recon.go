@@ -1,0 +1,169 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/ops/tomo"
+	"github.com/scoria/scoria/pipeline"
+)
+
+type reconCommand struct {
+	Scan    string `arg:"" help:"An NXtomo or Data Exchange file, a folder of frames, or an array of shape (angles, rows, bins) or (angles, bins)."`
+	Output  string `short:"o" required:"" placeholder:"OUT" help:"The volume: a .npy, .tif or .h5 file, or DIR/ for one TIFF for each slice."`
+	Force   bool   `help:"Replace existing outputs."`
+	Preview string `placeholder:"PNG" help:"Also draw three orthogonal cuts."`
+
+	Flats      string `placeholder:"F" help:"Flat fields, in place of the scan's own."`
+	FlatsAfter string `placeholder:"F" help:"Flat fields taken after the last projection."`
+	Darks      string `placeholder:"F" help:"Dark fields, in place of the scan's own."`
+	NoLog      bool   `help:"Take no logarithm: the scan holds line integrals."`
+	AirBins    int    `placeholder:"N" help:"Subtract from each row its mean over N bins of air at both ends."`
+	Rings      bool   `help:"Remove rings, by the sorting method."`
+	RingWindow int    `placeholder:"N" help:"The width of its median: odd, and over twice a stripe's. Default: 21."`
+
+	Axis       axisFlag  `default:"auto" placeholder:"X|auto" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: auto."`
+	Sweep      sweepFlag `placeholder:"A:B:STEP" help:"Make the middle row's slice for each axis from A to B inclusive, to choose among by eye."`
+	angleFlags `embed:""`
+	sliceFlags `embed:""`
+	Padding    string `default:"edge" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
+	Circle     bool   `default:"true" negatable:"" help:"Zero the pixels more than half the detector's width from the axis. On by default."`
+
+	Rows     rowsFlag  `placeholder:"A:B" help:"Only the detector rows from A up to, but without, B."`
+	Memory   sizeFlag  `default:"4G" placeholder:"SIZE" help:"The most that buffers take, on the host and the device together. Default: 4G."`
+	SlabRows int       `placeholder:"N" help:"Rows on the device at a time. Default: what suits the memory."`
+	Resume   bool      `help:"Finish the job in a folder."`
+	Shard    shardFlag `placeholder:"I/N|slurm" help:"Make part I of N, from 0, in a shared folder. slurm takes both from srun or a job array."`
+}
+
+func (c *reconCommand) Validate() error {
+	switch continues := c.Resume || c.Shard.count > 0; {
+	case c.RingWindow != 0 && !c.Rings:
+		return errors.New("--ring-window goes with --rings")
+	case continues && c.Force:
+		return errors.New("--resume and --shard keep finished slices, so they cannot go with --force")
+	case continues && c.Sweep != nil:
+		return errors.New("--sweep cannot go with --resume or --shard")
+	}
+	return c.check()
+}
+
+// heapSlackBytes is room for the garbage collector, beyond the job's buffers.
+const heapSlackBytes = 128 << 20
+
+func (c *reconCommand) Run(a *app) error {
+	start := time.Now()
+	var bar *progressbar.ProgressBar
+	save := pipeline.SaveOptions{
+		FirstRow: c.Rows.first, EndRow: c.Rows.end, Sweep: c.Sweep, Preview: c.Preview, Force: c.Force,
+		Resume: c.Resume, Shard: c.Shard.index, Shards: c.Shard.count,
+		Progress: func(done, total int) {
+			if done == 0 {
+				bar = a.progress(total, "slices")
+			}
+			_ = bar.Set(done) // a terminal that cannot be drawn on is no reason to stop
+		},
+	}
+	if err := save.Check(c.Output); err != nil {
+		return err
+	}
+	scan, err := pipeline.OpenScan(c.Scan, pipeline.ScanOptions{Flats: c.Flats, FlatsAfter: c.FlatsAfter, Darks: c.Darks})
+	if err != nil {
+		return err
+	}
+	defer scan.Close()
+	opts, err := c.options(a, scan)
+	if err != nil {
+		return err
+	}
+	dev, err := a.openDevice()
+	if err != nil {
+		return err
+	}
+	defer dev.Close()
+	recon, err := pipeline.NewRecon(a.ctx, dev, scan, opts)
+	if err != nil {
+		return err
+	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(max(opts.MemoryBytes-recon.Info().DeviceBytes, 0) + heapSlackBytes)))
+	saved, err := recon.Save(a.ctx, c.Output, save)
+	if err != nil {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+		return err
+	}
+	return c.report(a, saved, recon.Info(), dev.Info().Name, time.Since(start).Seconds())
+}
+
+func (c *reconCommand) options(a *app, scan *pipeline.Scan) (opts pipeline.ReconOptions, err error) {
+	opts = pipeline.ReconOptions{
+		Axis: c.Axis.given, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
+		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
+		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
+		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, Notify: func(message string) { a.notef("%s", message) },
+	}
+	if c.Rings {
+		opts.Rings = &tomo.RingOptions{Window: c.RingWindow}
+	}
+	if c.Angles == "" && c.AngleRange == "" && !c.Endpoint {
+		var note string
+		if opts.Angles, note, err = scan.Angles(c.AngleUnit.String()); !errors.Is(err, pipeline.ErrNoAngles) {
+			if note != "" {
+				a.notef("%s", note)
+			}
+			return opts, err
+		}
+		a.notef("The scan records no angles, so they are taken as even steps over 0:180 degrees. See --angles and --angle-range.")
+	}
+	projections, _, _ := scan.Shape()
+	opts.Angles, _, err = c.radians(a, projections)
+	return opts, err
+}
+
+func (c *reconCommand) report(a *app, saved pipeline.Saved, info pipeline.ReconInfo, device string, seconds float64) error {
+	a.notef("Wrote %d slices to %s, shape %s, with the axis at %g, in %.2f s on %s.",
+		saved.Written, c.Output, arrayfile.FormatShape(saved.Shape), saved.Axis, seconds, device)
+	if saved.Kept > 0 {
+		a.notef("Kept %d slices that were finished already.", saved.Kept)
+	}
+	if saved.Missing > 0 {
+		a.notef("%d slices are left to other shards. scoria recon-check tells when all are there.", saved.Missing)
+	}
+	summary := maps.Clone(saved.Record)
+	maps.Copy(summary, map[string]any{
+		"output": c.Output, "shape": saved.Shape, "seconds": seconds, "axis_doubt": info.AxisDoubt,
+		"written": saved.Written, "kept": saved.Kept, "missing": saved.Missing,
+		"repaired_pixels": saved.Repairs.Repaired, "isolated_pixels": saved.Repairs.Isolated,
+	})
+	return a.summarize(summary)
+}
+
+type reconCheckCommand struct {
+	Folder string `arg:"" name:"dir" help:"The folder that was given to recon -o."`
+}
+
+func (c *reconCheckCommand) Run(a *app) error {
+	status, err := pipeline.CheckFolder(c.Folder)
+	if err != nil {
+		return err
+	}
+	if err := a.summarize(map[string]any{
+		"complete": len(status.Missing) == 0, "slices": status.Slices, "missing": append([]string{}, status.Missing...),
+		"axis": status.Axis, "run_id": status.RunID,
+	}); err != nil {
+		return err
+	}
+	if len(status.Missing) > 0 {
+		return fmt.Errorf("%s lacks %d of its %d slices, from %s on; run recon again with --resume",
+			c.Folder, len(status.Missing), status.Slices, status.Missing[0])
+	}
+	a.notef("%s is complete: %d slices, with the axis at %g.", c.Folder, status.Slices, status.Axis)
+	return nil
+}

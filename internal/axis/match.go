@@ -1,0 +1,198 @@
+package axis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	minBins = 16
+	// clearMatch is a correlation at which more smoothing would only add bias.
+	clearMatch = 0.95
+	// Past any of these an estimate is in doubt.
+	weakMatch, weakRival, weakError = 0.6, 0.9, 0.25
+	// overlapPenalty keeps a mirror near one end, which compares few bins, from winning by chance.
+	overlapPenalty = 0.25
+)
+
+// Estimate is the outcome of a search.
+type Estimate struct {
+	// Axis is the detector coordinate, with bin centres at whole numbers, rounded to 0.01.
+	Axis float64
+	// Doubt says why the estimate is weak, or is empty.
+	Doubt string
+}
+
+// Find estimates the axis from some heights of the detector. row returns the finite line integrals of one of
+// Projections at one of them. With nothing to go on, the estimate is the detector's middle.
+func (s *Search) Find(heights int, row func(height, projection int) []float64) Estimate {
+	blind := Estimate{Axis: float64(s.bins-1) / 2}
+	if s.bins < minBins || s.seam > math.Pi/4 {
+		blind.Doubt = fmt.Sprintf("the search needs %d bins, and angles that span nearly a half turn", minBins)
+		return blind
+	}
+	rows := s.prepare(heights, row)
+	best := fit{standardError: math.Inf(1)}
+	finest := max(1, float64(s.bins)/512, s.travel(s.seam)/2)
+	for _, factor := range []float64{1, 2, 4, 8} {
+		smoothing := min(factor*finest, max(1, float64(s.bins)/32))
+		if f := s.fit(rows, smoothing); f.risk() < best.risk() {
+			best = f
+		}
+		if best.match > clearMatch {
+			break
+		}
+	}
+	if math.IsInf(best.standardError, 1) {
+		blind.Doubt = "the projections show no features to match"
+		return blind
+	}
+	return Estimate{Axis: math.Round(best.axis*100) / 100, Doubt: s.doubt(best)}
+}
+
+func (s *Search) doubt(f fit) string {
+	switch {
+	case 1-f.unmirrored < (1-f.match)/2-0.001:
+		return "projections that should be mirror images look alike instead, as in a full turn that was taken for a half"
+	case f.match < weakMatch:
+		return fmt.Sprintf("opposite projections match poorly, with a correlation of %.2f", f.match)
+	case f.rival > weakRival:
+		return "another position fits nearly as well"
+	case f.standardError > weakError:
+		return fmt.Sprintf("noise leaves it uncertain by about %.1f bins", 2*f.standardError)
+	case s.MissingWedge() > 0 && s.seam > math.Pi/36:
+		return "no two projections are nearly opposite"
+	}
+	return ""
+}
+
+// prepare returns each height's rows by projection, rid of single outliers. Heights that are rougher than most,
+// such as those outside the beam, are scaled down.
+func (s *Search) prepare(heights int, row func(height, projection int) []float64) []map[int][]float64 {
+	rows, roughness := make([]map[int][]float64, heights), make([]float64, heights)
+	needed := s.Projections()
+	for h := range rows {
+		rows[h] = map[int][]float64{}
+		for _, p := range needed {
+			raw := row(h, p)
+			clean := slices.Clone(raw)
+			for x := 1; x < s.bins-1; x++ {
+				a, b, c := raw[x-1], raw[x], raw[x+1]
+				clean[x] = max(min(a, b), min(max(a, b), c))
+				roughness[h] += (a - 2*b + c) * (a - 2*b + c)
+			}
+			rows[h][p] = clean
+		}
+	}
+	ranked := slices.DeleteFunc(slices.Sorted(slices.Values(roughness)), func(r float64) bool { return r == 0 })
+	for h, rough := range roughness {
+		if rough > 0 && rough > ranked[len(ranked)/2] {
+			for _, values := range rows[h] {
+				floats.Scale(math.Sqrt(ranked[len(ranked)/2]/rough), values)
+			}
+		}
+	}
+	return rows
+}
+
+// fit is the best mirror at one smoothing.
+type fit struct {
+	axis, standardError float64
+	match               float64 // the correlation of opposite slopes, at most 1
+	rival               float64 // the next best peak, as a share of this one
+	unmirrored          float64 // their correlation as they are
+}
+
+// risk ranks fits. A poor match is likely to be the wrong peak, however sharp.
+func (f fit) risk() float64 { return f.standardError / max(f.match*f.match*f.match, 1e-9) }
+
+func (s *Search) fit(rows []map[int][]float64, smoothing float64) fit {
+	kernel := slopeKernel(smoothing)
+	n := s.bins - len(kernel) + 1 // the slopes that are clear of both ends
+	fft := fourier.NewFFT(1 << int(math.Ceil(math.Log2(float64(2*n)))))
+	spectrum, energy, alike := make([]complex128, fft.Len()/2+1), make([]float64, n), 0.0
+	for _, view := range s.views {
+		var projections [2][]int
+		var weights [2][]float64
+		for side := range 2 {
+			projections[side], weights[side] = s.blend(view+float64(side)*math.Pi, smoothing)
+		}
+		for _, height := range rows {
+			var slopes [2][]float64
+			for side := range slopes {
+				profile := make([]float64, s.bins)
+				for k, p := range projections[side] {
+					floats.AddScaled(profile, weights[side][k], height[p])
+				}
+				floats.AddConst(-profile[0], profile) // so that a level row has slopes of exactly 0
+				slopes[side] = make([]float64, fft.Len())
+				for x := range n {
+					slope := floats.Dot(kernel, profile[x:][:len(kernel)])
+					slopes[side][x], energy[x] = slope, energy[x]+slope*slope
+				}
+			}
+			alike += floats.Dot(slopes[0], slopes[1])
+			opposite := fft.Coefficients(nil, slopes[1])
+			for k, c := range fft.Coefficients(nil, slopes[0]) {
+				spectrum[k] -= c * opposite[k] // a mirror turns slopes over
+			}
+		}
+	}
+	// Entry m of the convolution pairs slope x with slope m - x: a mirror at m/2.
+	products := fft.Sequence(nil, spectrum)[:2*n-1]
+	floats.Scale(2/float64(fft.Len()), products)
+	f := bestMirror(products, energy)
+	f.axis += float64(len(kernel) / 2)
+	f.unmirrored = 2 * alike / floats.Sum(energy)
+	f.standardError /= math.Sqrt(float64(len(rows)*len(s.views)) / (2 * smoothing))
+	return f
+}
+
+// slopeKernel is the derivative of a Gaussian.
+func slopeKernel(sigma float64) []float64 {
+	reach := int(math.Ceil(3 * sigma))
+	kernel := make([]float64, 2*reach+1)
+	for i := range kernel {
+		x := float64(i-reach) / sigma
+		kernel[i] = x * math.Exp(-x*x/2)
+	}
+	return kernel
+}
+
+// bestMirror takes twice the summed products for each mirror, and both sides' summed squares for each bin.
+// Its standard error is for one pair of rows with independent bins, and infinite if there is no peak.
+func bestMirror(products, energy []float64) fit {
+	n := len(energy)
+	before := append([]float64{0}, floats.CumSum(make([]float64, n), energy)...)
+	overlap := func(m int) (from, to int) { return max(m-n+1, 0), min(m+1, n) }
+	score := func(m int, penalty float64) float64 {
+		from, to := overlap(m)
+		return products[m] / (before[to] - before[from] + penalty*before[n])
+	}
+	peak, top, second := -1, 0.0, 0.0
+	for m := max(n/16, 1); m < len(products)-max(n/16, 1); m++ {
+		here := score(m, overlapPenalty)
+		if here > score(m-1, overlapPenalty) && here >= score(m+1, overlapPenalty) {
+			if second = max(second, min(top, here)); here > top {
+				peak, top = m, here
+			}
+		}
+	}
+	if peak < 0 {
+		return fit{standardError: math.Inf(1)}
+	}
+	const none = 1e-9
+	left, middle, right := score(peak-1, none), score(peak, none), score(peak+1, none)
+	curvature := max(2*middle-left-right, none)
+	shift := max(-2, min(2, (right-left)/(2*curvature)))
+	match := min(1, middle+curvature*shift*shift/2)
+	from, to := overlap(peak)
+	return fit{
+		axis: (float64(peak) + shift) / 2, match: match, rival: second / top,
+		standardError: math.Sqrt(2*(1-match+none)/curvature/float64(to-from)) / 2,
+	}
+}

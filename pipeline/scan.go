@@ -1,0 +1,171 @@
+package pipeline
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/scoria/scoria/internal/angles"
+	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/scanfile"
+)
+
+// ErrNoAngles means that a scan records no angles, so they must be given.
+var ErrNoAngles = scanfile.ErrNoAngles
+
+// Scan is a raw parallel-beam scan: projections, with any flat and dark fields. It is safe for concurrent use.
+type Scan struct {
+	path          string
+	file          *scanfile.Scan // nil for a scan in memory
+	rows, bins    int
+	projections   frames
+	darks         *frames
+	flats         []frames
+	flatPositions []int
+}
+
+// frames is a sequence of detector images.
+type frames struct {
+	count int
+	// read fills dst, which is (count, rows, bins).
+	read func(dst []float32, first, count, row, rows int) error
+	// chunkFrames and chunkRows are decompressed together.
+	chunkFrames, chunkRows int
+	fitsUint16             bool
+}
+
+// ScanOptions name arrays that take the place of a scan's own fields. Each is one frame or a stack of them.
+type ScanOptions struct {
+	Flats string
+	// FlatsAfter were taken after the last projection. Flats are interpolated from the earlier ones to these.
+	FlatsAfter string
+	Darks      string
+}
+
+// OpenScan opens an NXtomo or Data Exchange file, or an array of shape (angles, rows, bins) or (angles, bins):
+// NPY, TIFF, EDF, "file.h5::/path", a folder of images, or a pattern such as "scan/proj_*.tif".
+// It reads headers only. HDF5 needs the system's libhdf5.
+func OpenScan(path string, opts ScanOptions) (*Scan, error) {
+	file, err := scanfile.Open(path, scanfile.Options(opts))
+	if err != nil {
+		return nil, err
+	}
+	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width, projections: fileFrames(file.Projections)}
+	if file.Darks != nil {
+		s.darks = new(fileFrames(file.Darks))
+	}
+	for _, group := range file.Flats {
+		s.flats, s.flatPositions = append(s.flats, fileFrames(group.Frames)), append(s.flatPositions, group.Position)
+	}
+	return s, nil
+}
+
+func fileFrames(file *scanfile.Frames) frames {
+	f := frames{count: file.Len(), read: file.Read, fitsUint16: file.Type() == arrayfile.Uint16 || file.Type() == arrayfile.Uint8}
+	f.chunkFrames, f.chunkRows = file.Chunk()
+	return f
+}
+
+// ScanData is a scan in memory. Each slice is a whole number of frames of Rows by Bins.
+// Only Projections is needed; see [ScanOptions] for the rest.
+type ScanData struct {
+	Rows, Bins               int
+	Projections              []float32
+	Flats, FlatsAfter, Darks []float32
+}
+
+// NewScan makes a scan of data, which it keeps and never changes.
+func NewScan(data ScanData) (*Scan, error) {
+	if data.Rows < 1 || data.Bins < 1 || data.Rows > math.MaxInt/data.Bins || len(data.Projections) == 0 {
+		return nil, named("NewScan", fmt.Errorf("%d values in frames of %d rows and %d bins, want at least one of each",
+			len(data.Projections), data.Rows, data.Bins))
+	}
+	for _, values := range [][]float32{data.Projections, data.Flats, data.FlatsAfter, data.Darks} {
+		if len(values)%(data.Rows*data.Bins) != 0 {
+			return nil, named("NewScan", fmt.Errorf("%d values, want whole frames of %d rows and %d bins", len(values), data.Rows, data.Bins))
+		}
+	}
+	s := &Scan{rows: data.Rows, bins: data.Bins, projections: data.frames(data.Projections)}
+	if len(data.Darks) > 0 {
+		s.darks = new(data.frames(data.Darks))
+	}
+	for i, flats := range [][]float32{data.Flats, data.FlatsAfter} {
+		if len(flats) > 0 {
+			s.flats, s.flatPositions = append(s.flats, data.frames(flats)), append(s.flatPositions, i*s.projections.count)
+		}
+	}
+	return s, nil
+}
+
+func (d ScanData) frames(values []float32) frames {
+	return frames{
+		count: len(values) / (d.Rows * d.Bins), chunkFrames: 1, chunkRows: 1,
+		read: func(dst []float32, first, count, row, rows int) error {
+			for i := range count {
+				copy(dst[i*rows*d.Bins:][:rows*d.Bins], values[((first+i)*d.Rows+row)*d.Bins:])
+			}
+			return nil
+		},
+	}
+}
+
+// Shape returns the number of projections, and the detector's rows and bins. A sinogram has one row.
+func (s *Scan) Shape() (projections, rows, bins int) { return s.projections.count, s.rows, s.bins }
+
+// Angles returns the angles that the file records, in radians, or [ErrNoAngles]. unit is "rad" or "deg"; if it
+// is empty or "auto", the file's unit is used, or else the one that the values suggest. note then says which.
+func (s *Scan) Angles(unit string) (radians []float64, note string, err error) {
+	want := angles.Auto
+	if unit != "" {
+		if want, err = angles.ParseUnit(unit); err != nil {
+			return nil, "", err
+		}
+	}
+	if s.file == nil {
+		return nil, "", ErrNoAngles
+	}
+	list, err := s.file.Angles()
+	if err != nil {
+		return nil, "", err
+	}
+	resolved, err := list.Resolve(want)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", s.path, err)
+	}
+	if want == angles.Auto {
+		note = fmt.Sprintf("Angles are taken as %v because %s.", resolved.Unit, resolved.Reason)
+	}
+	return resolved.Radians, note, nil
+}
+
+// Close releases the scan's files. It does nothing to a nil or closed scan.
+func (s *Scan) Close() {
+	if s != nil && s.file != nil {
+		s.file.Close()
+	}
+}
+
+// fields returns the darks, if any, and then each group of flats.
+func (s *Scan) fields() []frames {
+	if s.darks == nil {
+		return s.flats
+	}
+	return slices.Concat([]frames{*s.darks}, s.flats)
+}
+
+func (s *Scan) isSinogram() bool { return s.file != nil && s.file.Format == scanfile.Sinogram }
+
+// describe says in a sentence what the scan holds.
+func (s *Scan) describe() string {
+	format, flats, darks := "in memory", 0, 0
+	if s.file != nil {
+		format = string(s.file.Format)
+	}
+	for _, group := range s.flats {
+		flats += group.count
+	}
+	if s.darks != nil {
+		darks = s.darks.count
+	}
+	return fmt.Sprintf("Scan (%s): %d projections of %dx%d; flats: %d; darks: %d.", format, s.projections.count, s.rows, s.bins, flats, darks)
+}
