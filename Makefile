@@ -4,9 +4,10 @@ export SCORIA_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/scoria
 LINT := $(SCORIA_TOOLS)/lint/bin
 DRIVER_FILE := lvp_icd.$(shell uname -m).json
 CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
+PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo test test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated cross bench
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated cross bench bench-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -15,9 +16,29 @@ demo: build
 	tools/setup.sh run
 	bin/scoria demo -o out --force
 
-test:
+wheel:
+	tools/setup.sh wheel
+	rm -f dist/scoria-*.whl
+	python3 python/backend/scoria_build.py dist
+
+library:
+	go build -buildmode=c-shared -o bin/libscoria.so ./cmd/libscoria
+	cp cmd/libscoria/scoria.h bin/
+	rm bin/libscoria.h
+
+test: test-go test-python
+
+test-go:
 	tools/setup.sh test
 	go test -timeout 20m ./...
+
+test-python: wheel
+	tools/setup.sh test python
+	tools/with-wheel.sh /usr/bin/python3 $(PYTEST)
+
+test-python-current: wheel
+	tools/setup.sh test python-current
+	tools/with-wheel.sh "$(SCORIA_TOOLS)/python-current/bin/python" $(PYTEST)
 
 # The packages that start goroutines.
 test-race:
@@ -85,3 +106,8 @@ bench: build
 		--driver "SwiftShader=/usr/lib/chromium/vk_swiftshader_icd.json" \
 		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
 		--python /usr/bin/python3 --python python3 $(WORKLOADS)
+
+bench-python: build wheel
+	tools/setup.sh run lavapipe python
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" tools/with-wheel.sh /usr/bin/python3 \
+		"$(CURDIR)/tools/peers/overhead.py" --scoria "$(CURDIR)/bin/scoria" $(WORKLOADS)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a make target needs and is missing, and says what it installs.
-# usage: tools/setup.sh run|test|lint|lavapipe|peers|viewer|slurm...
+# usage: tools/setup.sh run|test|wheel|python|python-current|lint|lavapipe|peers|viewer|slurm...
 set -euo pipefail
 
 tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
@@ -79,6 +79,9 @@ for need in "$@"; do
 			libvulkan-dev gcc libc6-dev "libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
 		swiftshader
 		;;
+	wheel) apt_needs python3 gcc libc6-dev ;;
+	python) apt_needs python3-pip python3-numpy python3-torch python3-pytest python3-silx python3-pyopencl pocl-opencl-icd ;;
+	python-current) conda_needs python-current pip numpy "pytorch=*=cpu*" pytest silx-base pyopencl pocl ;;
 	lint) conda_needs lint golangci-lint=2.12 ruff mypy numpy ;;
 	lavapipe) conda_needs lavapipe mesa-lavapipe ;;
 	peers)

@@ -96,7 +96,9 @@ func TestRemoveRings(t *testing.T) {
 				data[i] = float32(i % 2) // ties keep the order of their angles
 			}
 			sinograms := gputest.Input(t, dev, data, 2, c.angles, c.bins)
-			gputest.Run(t, dev, func(r *engine.Recorder) { tomo.RemoveRings(r, sinograms, sinograms, tomo.RingOptions{Window: c.window}) })
+			gputest.Run(t, dev, func(r *engine.Recorder) {
+				tomo.RemoveRings(r, sinograms, sinograms, tomo.RingOptions{Window: c.window})
+			})
 			want := slices.Concat(reference.RemoveRings(data[:area], c.bins, c.used), reference.RemoveRings(data[area:], c.bins, c.used))
 			if e := reference.RelativeL2(gputest.Read(t, sinograms), want); e != 0 {
 				t.Errorf("%+v: relative error %.3g", c, e)

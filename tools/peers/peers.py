@@ -199,7 +199,7 @@ def slice_and_upload(scale: int) -> Prepared:
     return Prepared(run)
 
 
-FBP_SIZES = {"fbp-slice": (1, 1024), "fbp-volume": (16, 512), "fbp-large": (8, 2048)}
+FBP_SIZES = {"fbp-slice": (1, 1024), "fbp-volume": (16, 512), "fbp-large": (2, 2048)}
 FFT_SIZES = {
     "fft": (4096, 1024),
     "fft-smooth": (4096, 1000),
@@ -210,6 +210,7 @@ FFT_SIZES = {
 
 
 def peers_of(workload: str, scale: int) -> Iterator[tuple[str, Callable[[], Prepared]]]:
+    workload = workload.removesuffix("-fourier")
     if workload in FBP_SIZES:
         count, side = FBP_SIZES[workload]
         count *= scale if count > 1 else 1

@@ -1,0 +1,310 @@
+/* Scoria's C interface: compute ops on any Vulkan device, from host arrays to host arrays.
+ *
+ * Every function is safe to call from any thread, and keeps no pointer that it was given. Results come first
+ * among the arguments, after the handle that the call works on. */
+#ifndef SCORIA_H
+#define SCORIA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef SCORIA_API
+#define SCORIA_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rises whenever this file gains something. Nothing is ever changed or removed. */
+#define SCORIA_ABI_VERSION 1
+
+/* The library's SCORIA_ABI_VERSION, which may differ from the one that a program was compiled with. */
+SCORIA_API int32_t scoria_abi_version(void);
+
+/* ---- Errors ---- */
+
+/* Later versions may add failures. */
+typedef int32_t scoria_status;
+enum {
+	SCORIA_OK = 0,
+	SCORIA_ERROR_ARGUMENT = 1,      /* a wrong shape, value or pointer */
+	SCORIA_ERROR_TYPE = 2,          /* an array of the wrong element type */
+	SCORIA_ERROR_HANDLE = 3,        /* a handle that is closed, of another kind, or not ready for the call */
+	SCORIA_ERROR_NO_DEVICE = 4,     /* no Vulkan loader, no driver, or no device that matches */
+	SCORIA_ERROR_UNSUPPORTED = 5,   /* the device lacks a feature, or this version lacks an option */
+	SCORIA_ERROR_OUT_OF_MEMORY = 6, /* the device stays usable */
+	SCORIA_ERROR_DEVICE_LOST = 7,   /* lasting: close the device and open it again */
+	SCORIA_ERROR_FORKED = 8,        /* the library was loaded before this process was forked */
+	SCORIA_ERROR_VALIDATION = 9,    /* see scoria_device_options.validate */
+	SCORIA_ERROR_INTERNAL = 10      /* a fault in Scoria or in the driver */
+};
+
+/* The message of this thread's latest failure, in UTF-8, or "". It is valid until the thread's next failure. */
+SCORIA_API const char *scoria_last_error(void);
+
+/* ---- Handles ---- */
+
+/* A handle is never 0 and never reused, so a stale one gives an error. */
+typedef uint64_t scoria_handle;
+typedef scoria_handle scoria_device, scoria_fbp, scoria_fft, scoria_graph_cache, scoria_graph_query;
+
+/* Frees an object and all that was made from it. It does nothing to 0 or to a closed handle. */
+SCORIA_API scoria_status scoria_close(scoria_handle handle);
+
+/* ---- Arrays ---- */
+
+typedef int32_t scoria_type;
+enum {
+	SCORIA_BOOL = 1, /* one byte */
+	SCORIA_INT8 = 2,
+	SCORIA_INT16 = 3,
+	SCORIA_INT32 = 4,
+	SCORIA_INT64 = 5,
+	SCORIA_UINT8 = 6,
+	SCORIA_UINT16 = 7,
+	SCORIA_UINT32 = 8,
+	SCORIA_UINT64 = 9,
+	SCORIA_FLOAT16 = 10,
+	SCORIA_BFLOAT16 = 11,
+	SCORIA_FLOAT32 = 12,
+	SCORIA_FLOAT64 = 13,
+	SCORIA_COMPLEX64 = 14,
+	SCORIA_COMPLEX128 = 15
+};
+
+/* A contiguous row-major array in host memory. An input's data is only read. */
+typedef struct scoria_array {
+	void *data; /* aligned for the type; may be NULL if there are no elements */
+	scoria_type type;
+	int32_t rank; /* at most 64 */
+	const int64_t *shape;
+} scoria_array;
+
+/* Every other struct may gain fields at its end. Zero one, and set its `size` to its sizeof. A zero or NULL field
+ * of an options struct asks for the default, and NULL in place of the struct asks for all of them. */
+
+/* ---- Devices ---- */
+
+typedef struct scoria_device_info {
+	uint64_t size;
+	int64_t index; /* in the list of devices */
+	char name[256];
+	char driver[256]; /* name and version */
+	char uuid[40];
+	char kind[16]; /* "discrete", "integrated", "virtual", "other" or "cpu" */
+	int64_t memory_bytes;
+	int64_t has_float64;
+} scoria_device_info;
+
+/* Lists the devices, best first. It sets *count to their number, and fills at most `capacity` infos.
+ * Only the first of those needs its size. */
+SCORIA_API scoria_status scoria_list_devices(int64_t *count, scoria_device_info *infos, int64_t capacity);
+
+typedef struct scoria_device_options {
+	uint64_t size;
+	/* An index, a UUID, or part of a device's or driver's name. Default: $SCORIA_DEVICE, and then the best. */
+	const char *device;
+	/* The most device memory to keep in idle plans and programs. Default: 1 GiB, or a quarter of the device's
+	 * memory if that is less. A negative value keeps none. */
+	int64_t cache_bytes;
+	/* Turns on the Khronos validation layer. A call during which it reports anything fails with its message. */
+	int64_t validate;
+} scoria_device_options;
+
+/* Opens a device. Close it before the process ends: some drivers crash at exit otherwise. */
+SCORIA_API scoria_status scoria_device_open(scoria_device *device, const scoria_device_options *options);
+
+SCORIA_API scoria_status scoria_device_get_info(scoria_device device, scoria_device_info *info);
+
+typedef struct scoria_device_usage {
+	uint64_t size;
+	int64_t used_bytes;     /* by plans, programs and graph caches */
+	int64_t reserved_bytes; /* taken from the driver, which includes freed memory that is kept for reuse */
+	int64_t cached_plans;   /* idle plans and programs */
+	int64_t cached_bytes;   /* their share of used_bytes */
+} scoria_device_usage;
+
+SCORIA_API scoria_status scoria_device_get_usage(scoria_device device, scoria_device_usage *usage);
+
+/* Frees the idle plans and programs. */
+SCORIA_API scoria_status scoria_device_clear_cache(scoria_device device);
+
+/* ---- Profiling ---- */
+
+/* With `on`, starts timing the calls that are made on a handle, from zero. Without, stops and drops the times. */
+SCORIA_API scoria_status scoria_set_profiling(scoria_handle handle, int32_t on);
+
+/* The device time of all runs of one kernel. */
+typedef struct scoria_step_time {
+	uint64_t size;
+	char name[64];
+	int64_t count;
+	double seconds;
+} scoria_step_time;
+
+/* Lists a handle's times so far, in the manner of scoria_list_devices. */
+SCORIA_API scoria_status scoria_list_step_times(scoria_handle handle, int64_t *count, scoria_step_time *steps,
+	int64_t capacity);
+
+/* ---- Filtered backprojection ---- */
+
+typedef struct scoria_fbp_options {
+	uint64_t size;
+	int64_t angle_count, bins; /* the shape of a sinogram; required */
+	int64_t height, width;     /* of a slice. Default: bins */
+	/* angle_count angles in radians. Default: a half turn in even steps, without its end. */
+	const double *angles;
+	/* The rotation axis on the detector, with bin centres at whole numbers. axis_count is 1 or angle_count.
+	 * Default: the detector's middle. */
+	const double *axis;
+	int64_t axis_count;
+	/* "centred" (the default) puts the axis at the slice's middle, and "silx" at pixel (axis, axis). */
+	const char *grid;
+	/* "ram-lak" (the default), "shepp-logan", "cosine", "hamming", "hann", "tukey", "lanczos" or "none". */
+	const char *filter;
+	/* A real frequency response in place of the filter: L/2 + 1 values from frequency 0, where L is the least
+	 * multiple of 4 that is at least 2 * bins and has no prime factor above 7. It is scaled by pi / angle_count. */
+	const double *response;
+	int64_t response_count;
+	const char *padding; /* "zero" (the default) or "edge" */
+	int64_t circle;      /* zeroes the pixels that are more than bins / 2 from the axis */
+	const char *method;  /* "direct" (the default) or "fourier" */
+} scoria_fbp_options;
+
+SCORIA_API scoria_status scoria_fbp_create(scoria_device device, scoria_fbp *fbp, const scoria_fbp_options *options);
+
+/* Reconstructs float32 sinograms [..., angle_count, bins] into slices [..., height, width]. A stack of any size
+ * passes through the device a slab at a time. The arrays may not overlap. */
+SCORIA_API scoria_status scoria_fbp_run(scoria_fbp fbp, const scoria_array *slices, const scoria_array *sinograms);
+
+/* The first half of scoria_fbp_run. rows has the shape of sinograms, and may be the same array. */
+SCORIA_API scoria_status scoria_fbp_filter(scoria_fbp fbp, const scoria_array *rows, const scoria_array *sinograms);
+
+/* The second half of scoria_fbp_run. */
+SCORIA_API scoria_status scoria_fbp_backproject(scoria_fbp fbp, const scoria_array *slices, const scoria_array *rows);
+
+/* ---- Fourier transforms ---- */
+
+typedef struct scoria_fft_options {
+	uint64_t size;
+	int64_t type; /* of a signal: SCORIA_FLOAT32, _FLOAT64, _COMPLEX64 or _COMPLEX128; required */
+	const int64_t *shape; /* of a signal; required */
+	int64_t rank;
+	/* The axes to transform, with negative ones counted from the end. Default: all. A spectrum is complex, of the
+	 * signal's precision. A real signal's has n/2 + 1 frequencies along the last axis listed. */
+	const int64_t *axes;
+	int64_t axis_count;
+	const char *norm; /* "rescale" (the default: the inverse divides by N), "ortho" or "none" */
+} scoria_fft_options;
+
+SCORIA_API scoria_status scoria_fft_create(scoria_device device, scoria_fft *fft, const scoria_fft_options *options);
+
+/* Writes the `rank` dimensions of a spectrum. */
+SCORIA_API scoria_status scoria_fft_get_spectrum_shape(scoria_fft fft, int64_t *shape, int64_t rank);
+
+/* The transforms follow NumPy. Their two arrays may overlap. */
+SCORIA_API scoria_status scoria_fft_forward(scoria_fft fft, const scoria_array *spectrum, const scoria_array *signal);
+SCORIA_API scoria_status scoria_fft_inverse(scoria_fft fft, const scoria_array *signal, const scoria_array *spectrum);
+
+/* ---- Three-nearest-neighbour interpolation ---- */
+
+typedef struct scoria_interpolate_options {
+	uint64_t size;
+	int64_t reproducible;  /* the backward op adds in a fixed order */
+	int64_t channels_last; /* features are [B, M, C] and the output [B, N, C], as are their gradients */
+} scoria_interpolate_options;
+
+/* Carries features [B, C, M] from centres [B, >=3, M] to points [B, >=3, N], as output [B, C, N].
+ * indices (int32) and weights are [B, 3, N], and may be NULL. All else is float32. */
+SCORIA_API scoria_status scoria_interpolate(scoria_device device,
+	const scoria_array *output, const scoria_array *indices, const scoria_array *weights,
+	const scoria_array *points, const scoria_array *centres, const scoria_array *features,
+	const scoria_interpolate_options *options);
+
+/* Gives the gradient of the features, from that of the output and the forward op's indices and weights. */
+SCORIA_API scoria_status scoria_interpolate_backward(scoria_device device, const scoria_array *grad_features,
+	const scoria_array *grad_output, const scoria_array *indices, const scoria_array *weights,
+	const scoria_interpolate_options *options);
+
+/* ---- Multi-scale deformable attention ---- */
+
+typedef struct scoria_attend_options {
+	uint64_t size;
+	int64_t reproducible; /* the backward op adds in a fixed order */
+} scoria_attend_options;
+
+/* Samples value [B, S, H, D] at locations [B, Q, H, L, P, 2] and sums by weights [B, Q, H, L, P] into output
+ * [B, Q, H*D]. level_shapes [L, 2] holds each map's rows and columns, and level_starts [L] its first pixel; with
+ * NULL starts each map follows the one before. Those two are int64, value is float32, float16 or bfloat16, and
+ * all else is float32. */
+SCORIA_API scoria_status scoria_attend(scoria_device device, const scoria_array *output,
+	const scoria_array *value, const scoria_array *level_shapes, const scoria_array *level_starts,
+	const scoria_array *locations, const scoria_array *weights, const scoria_attend_options *options);
+
+/* Overwrites the three float32 gradients, any of which may be NULL. */
+SCORIA_API scoria_status scoria_attend_backward(scoria_device device,
+	const scoria_array *grad_value, const scoria_array *grad_locations, const scoria_array *grad_weights,
+	const scoria_array *grad_output,
+	const scoria_array *value, const scoria_array *level_shapes, const scoria_array *level_starts,
+	const scoria_array *locations, const scoria_array *weights, const scoria_attend_options *options);
+
+/* ---- Graph cache ----
+ *
+ * A round is: start a query, wait for it, read the missing keys, start the replace with their neighbourhoods,
+ * wait for that, read the neighbourhoods of all the keys, and close the query. The start calls do not wait for
+ * the device, and any number of queries may be open. All arrays have one dimension. */
+
+typedef struct scoria_graph_cache_options {
+	uint64_t size;
+	int64_t capacity;    /* in edges */
+	int64_t threshold;   /* the miss at which a key is stored. Default: 1 */
+	int64_t offset_type; /* SCORIA_INT32 or SCORIA_INT64 (the default) */
+	/* One for each edge array; required. The first is SCORIA_INT32 or SCORIA_INT64, and is also the keys' type. */
+	const scoria_type *edge_types;
+	int64_t edge_type_count;
+	int64_t edge_positions; /* adds a last edge array, of offset_type, with each edge's position in the graph */
+	int64_t max_keys;       /* bounds the table of counts. Default: 2^26 */
+} scoria_graph_cache_options;
+
+SCORIA_API scoria_status scoria_graph_cache_create(scoria_device device, scoria_graph_cache *cache,
+	const scoria_graph_cache_options *options);
+
+typedef struct scoria_graph_cache_stats {
+	uint64_t size;
+	int64_t queries, misses;         /* keys, with every repeat */
+	int64_t vertices, edges;         /* stored */
+	int64_t refusals, refused;       /* replaces whose due keys did not fit, and those keys */
+	int64_t table_keys, table_bytes; /* of the table of counts */
+	int64_t uncounted;               /* misses that found the table at max_keys */
+} scoria_graph_cache_stats;
+
+SCORIA_API scoria_status scoria_graph_cache_get_stats(scoria_graph_cache cache, scoria_graph_cache_stats *stats);
+
+SCORIA_API scoria_status scoria_graph_query_start(scoria_graph_cache cache, scoria_graph_query *query,
+	const scoria_array *keys);
+
+/* Gives the number of keys that missed. A negative key is reported here. */
+SCORIA_API scoria_status scoria_graph_query_wait(scoria_graph_query query, int64_t *missing_count);
+
+/* Writes the keys that missed, in reverse query order. */
+SCORIA_API scoria_status scoria_graph_query_read(scoria_graph_query query, const scoria_array *missing_keys);
+
+/* Hands over the missing keys' neighbourhoods: missing_count + 1 offsets from 0, and the edge arrays. */
+SCORIA_API scoria_status scoria_graph_replace_start(scoria_graph_query query,
+	const scoria_array *offsets, const scoria_array *edges, int64_t edge_array_count);
+
+/* Gives the number of edges that all the keys have. Offsets with wrong values are reported here. A replace that
+ * fails changes nothing, and another may follow it. */
+SCORIA_API scoria_status scoria_graph_replace_wait(scoria_graph_query query, int64_t *edge_count);
+
+/* Writes the neighbourhoods of all the keys in query order, with one offset more than there are keys. Then it
+ * frees them, so it succeeds once. */
+SCORIA_API scoria_status scoria_graph_replace_read(scoria_graph_query query,
+	const scoria_array *offsets, const scoria_array *edges, int64_t edge_array_count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,65 @@
+package main
+
+// #include "entry.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime/debug"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/graphcache"
+)
+
+// statusError is an error of this package with a status other than SCORIA_ERROR_ARGUMENT.
+type statusError struct {
+	error
+	status C.scoria_status
+}
+
+func failf(status C.scoria_status, format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), status}
+}
+
+// vulkanCall matches how the engine names a Vulkan call that failed.
+var vulkanCall = regexp.MustCompile(`: vk[A-Z]\w+: `)
+
+func statusOf(err error) C.scoria_status {
+	if own, ok := errors.AsType[statusError](err); ok {
+		return own.status
+	}
+	switch {
+	case errors.Is(err, engine.ErrDeviceLost):
+		return C.SCORIA_ERROR_DEVICE_LOST
+	case errors.Is(err, engine.ErrOutOfMemory):
+		return C.SCORIA_ERROR_OUT_OF_MEMORY
+	case errors.Is(err, engine.ErrNoLoader), errors.Is(err, engine.ErrNoDevice):
+		return C.SCORIA_ERROR_NO_DEVICE
+	case errors.Is(err, engine.ErrUnsupported):
+		return C.SCORIA_ERROR_UNSUPPORTED
+	case errors.Is(err, engine.ErrClosed), errors.Is(err, graphcache.ErrReplaced):
+		return C.SCORIA_ERROR_HANDLE
+	case vulkanCall.MatchString(err.Error()):
+		return C.SCORIA_ERROR_INTERNAL
+	}
+	return C.SCORIA_ERROR_ARGUMENT
+}
+
+// guard runs the body of a C function, and turns an error or a panic into a status and a message.
+func guard(body func() error) (status C.scoria_status) {
+	report := func(err error) {
+		status = statusOf(err)
+		C.keep_message(C.CString(err.Error()))
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			report(failf(C.SCORIA_ERROR_INTERNAL, "a fault in Scoria: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	if err := body(); err != nil {
+		report(err)
+	}
+	return status
+}

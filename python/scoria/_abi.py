@@ -1,0 +1,159 @@
+"""scoria.h, in ctypes."""
+
+from __future__ import annotations
+
+import ctypes
+from ctypes import POINTER, c_char, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+from typing import Any
+
+# The values of scoria_type, by the names that NumPy and PyTorch give the types.
+TYPES = {
+    "bool": 1,
+    "int8": 2,
+    "int16": 3,
+    "int32": 4,
+    "int64": 5,
+    "uint8": 6,
+    "uint16": 7,
+    "uint32": 8,
+    "uint64": 9,
+    "float16": 10,
+    "bfloat16": 11,
+    "float32": 12,
+    "float64": 13,
+    "complex64": 14,
+    "complex128": 15,
+}
+
+
+def c_list(element: Any, values: Any) -> ctypes.Array[Any]:
+    return (element * len(values))(*values)  # type: ignore[no-any-return]
+
+
+class Array(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("type", c_int32), ("rank", c_int32), ("shape", POINTER(c_int64)))
+
+    def __init__(self, owner: object, address: int, type_code: int, shape: tuple[int, ...]) -> None:
+        super().__init__(address, type_code, len(shape), c_list(c_int64, shape))
+        self.owner = owner  # keeps the data alive
+
+
+class Sized(ctypes.Structure):
+    """A struct that opens with its own size."""
+
+    _fields_ = (("size", c_uint64),)
+
+    def __init__(self, **fields: object) -> None:
+        super().__init__(size=ctypes.sizeof(self), **fields)
+
+
+def _integers(*names: str) -> tuple[tuple[str, Any], ...]:
+    return tuple((name, c_int64) for name in names)
+
+
+class DeviceInfo(Sized):
+    _fields_ = (
+        ("index", c_int64),
+        ("name", c_char * 256),
+        ("driver", c_char * 256),
+        ("uuid", c_char * 40),
+        ("kind", c_char * 16),
+        *_integers("memory_bytes", "has_float64"),
+    )
+
+
+class DeviceOptions(Sized):
+    _fields_ = (("device", c_char_p), *_integers("cache_bytes", "validate"))
+
+
+class DeviceUsage(Sized):
+    _fields_ = _integers("used_bytes", "reserved_bytes", "cached_plans", "cached_bytes")
+
+
+class StepTime(Sized):
+    _fields_ = (("name", c_char * 64), ("count", c_int64), ("seconds", c_double))
+
+
+class FbpOptions(Sized):
+    _fields_ = (
+        *_integers("angle_count", "bins", "height", "width"),
+        ("angles", POINTER(c_double)),
+        ("axis", POINTER(c_double)),
+        ("axis_count", c_int64),
+        ("grid", c_char_p),
+        ("filter", c_char_p),
+        ("response", POINTER(c_double)),
+        ("response_count", c_int64),
+        ("padding", c_char_p),
+        ("circle", c_int64),
+        ("method", c_char_p),
+    )
+
+
+class FftOptions(Sized):
+    _fields_ = (
+        ("type", c_int64),
+        ("shape", POINTER(c_int64)),
+        ("rank", c_int64),
+        ("axes", POINTER(c_int64)),
+        ("axis_count", c_int64),
+        ("norm", c_char_p),
+    )
+
+
+class InterpolateOptions(Sized):
+    _fields_ = _integers("reproducible", "channels_last")
+
+
+class AttendOptions(Sized):
+    _fields_ = _integers("reproducible")
+
+
+class GraphCacheOptions(Sized):
+    _fields_ = (
+        *_integers("capacity", "threshold", "offset_type"),
+        ("edge_types", POINTER(c_int32)),
+        *_integers("edge_type_count", "edge_positions", "max_keys"),
+    )
+
+
+class GraphCacheStats(Sized):
+    _fields_ = (
+        *_integers("queries", "misses", "vertices", "edges", "refusals", "refused"),
+        *_integers("table_keys", "table_bytes", "uncounted"),
+    )
+
+
+_HANDLE, _NEW_HANDLE, _ARRAY, _INTEGERS = c_uint64, POINTER(c_uint64), POINTER(Array), POINTER(c_int64)
+
+# The arguments of each function that returns a status.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "scoria_close": (_HANDLE,),
+    "scoria_list_devices": (_INTEGERS, POINTER(DeviceInfo), c_int64),
+    "scoria_device_open": (_NEW_HANDLE, POINTER(DeviceOptions)),
+    "scoria_device_get_info": (_HANDLE, POINTER(DeviceInfo)),
+    "scoria_device_get_usage": (_HANDLE, POINTER(DeviceUsage)),
+    "scoria_device_clear_cache": (_HANDLE,),
+    "scoria_set_profiling": (_HANDLE, c_int32),
+    "scoria_list_step_times": (_HANDLE, _INTEGERS, POINTER(StepTime), c_int64),
+    "scoria_fbp_create": (_HANDLE, _NEW_HANDLE, POINTER(FbpOptions)),
+    "scoria_fbp_run": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fbp_filter": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fbp_backproject": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fft_create": (_HANDLE, _NEW_HANDLE, POINTER(FftOptions)),
+    "scoria_fft_get_spectrum_shape": (_HANDLE, _INTEGERS, c_int64),
+    "scoria_fft_forward": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fft_inverse": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_interpolate": (_HANDLE, *[_ARRAY] * 6, POINTER(InterpolateOptions)),
+    "scoria_interpolate_backward": (_HANDLE, *[_ARRAY] * 4, POINTER(InterpolateOptions)),
+    "scoria_attend": (_HANDLE, *[_ARRAY] * 6, POINTER(AttendOptions)),
+    "scoria_attend_backward": (_HANDLE, *[_ARRAY] * 9, POINTER(AttendOptions)),
+    "scoria_graph_cache_create": (_HANDLE, _NEW_HANDLE, POINTER(GraphCacheOptions)),
+    "scoria_graph_cache_get_stats": (_HANDLE, POINTER(GraphCacheStats)),
+    "scoria_graph_query_start": (_HANDLE, _NEW_HANDLE, _ARRAY),
+    "scoria_graph_query_wait": (_HANDLE, _INTEGERS),
+    "scoria_graph_query_read": (_HANDLE, _ARRAY),
+    "scoria_graph_replace_start": (_HANDLE, _ARRAY, _ARRAY, c_int64),
+    "scoria_graph_replace_wait": (_HANDLE, _INTEGERS),
+    "scoria_graph_replace_read": (_HANDLE, _ARRAY, _ARRAY, c_int64),
+}

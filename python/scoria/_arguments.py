@@ -1,0 +1,35 @@
+"""Checks of the plain values that ctypes would cut short without a word."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from ._errors import ArgumentError, ArgumentTypeError
+
+_INT64_MAX = 2**63 - 1
+
+
+def integer(name: str, value: Any, least: int = -_INT64_MAX) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ArgumentTypeError(f"{name} is {value!r}, want an integer") from None
+    if not least <= number <= _INT64_MAX:
+        raise ArgumentError(f"{name} is {number}, want {f'at least {least}' if number < least else 'under 2**63'}")
+    return number
+
+
+def integers(name: str, values: Any, least: int = -_INT64_MAX) -> tuple[int, ...]:
+    """Read a shape or a list of axes. As in NumPy, one number stands for a list of one."""
+    listed = values if isinstance(values, Iterable) and getattr(values, "ndim", 1) else [values]
+    return tuple(integer(f"{name}[{i}]", value, least) for i, value in enumerate(listed))
+
+
+def text(name: str, value: object) -> bytes:
+    if not isinstance(value, str):
+        raise ArgumentTypeError(f"{name} is {value!r}, want a string")
+    if "\0" in value:
+        raise ArgumentError(f"{name} is {value!r}, which holds a null character")
+    return value.encode(errors="replace")

@@ -1,0 +1,49 @@
+"""The exceptions. Each is also the built-in one that code written for silx or PyTorch would catch."""
+
+
+class Error(RuntimeError):
+    """Any failure that Scoria reports."""
+
+    __module__ = "scoria"
+
+
+class ArgumentError(Error, ValueError):
+    """An argument has a wrong shape or value."""
+
+    __module__ = "scoria"
+
+
+class ArgumentTypeError(ArgumentError, TypeError):
+    """An argument, or its elements, have a wrong type."""
+
+    __module__ = "scoria"
+
+
+class NoDeviceError(Error):
+    """There is no Vulkan loader, no driver, or no device that matches."""
+
+    __module__ = "scoria"
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """The device lacks a feature, or Scoria lacks an option of the library that it stands in for."""
+
+    __module__ = "scoria"
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The device ran out of memory. It stays usable."""
+
+    __module__ = "scoria"
+
+
+class DeviceLostError(Error):
+    """The driver gave the device up. Close it, and make its plans and caches again on a new one."""
+
+    __module__ = "scoria"
+
+
+class ForkError(Error):
+    """This process was forked from one that had already used Scoria."""
+
+    __module__ = "scoria"

@@ -1,0 +1,10 @@
+"""Stand-ins for CUDA ops of PVCNN, mmcv and DGL, on any Vulkan device.
+
+Tensors pass through host memory. They may be on any of PyTorch's devices, and results go where the inputs were.
+"""
+
+from ._attention import MultiScaleDeformableAttnFunction
+from ._graph_cache import GPUGraphCache, GraphCacheFuture
+from ._interpolate import nearest_neighbor_interpolate
+
+__all__ = ["GPUGraphCache", "GraphCacheFuture", "MultiScaleDeformableAttnFunction", "nearest_neighbor_interpolate"]
