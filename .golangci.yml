@@ -7,6 +7,8 @@ linters:
       ignore-rules: [centre, centres, centred]
   exclusions:
     generated: lax
+    rules:
+      - { path: _test\.go, text: exitAfterDefer } # examples stop at an error, as short programs do
     presets: [std-error-handling]
 formatters:
   enable: [gofmt]

@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated cross bench bench-python
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bench bench-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -91,6 +91,12 @@ check-generated:
 	git diff --exit-code -- vk
 	go mod tidy -diff
 	go -C examples/viewer mod tidy -diff
+
+# Adds what is new in the public interfaces to their records in api/.
+record-api: wheel
+	tools/setup.sh python
+	SCORIA_RECORD_API=1 go test -count 1 -run APIOf ./tests ./cmd/scoria
+	SCORIA_RECORD_API=1 tools/with-wheel.sh /usr/bin/python3 $(PYTEST) -k api_of
 
 cross:
 	for platform in $(PLATFORMS); do \

@@ -87,7 +87,7 @@ func (c *fbpCommand) Run(a *app) error {
 		return err
 	}
 	height, width := g.SliceShape()
-	shape := append(input.Shape()[:len(input.Shape())-2], height, width)
+	shape := slices.Concat(input.Shape()[:len(input.Shape())-2], []int{height, width})
 	record := arrayfile.Metadata{
 		"input": c.Sinogram, "angles": stack.angles, "angle_unit": unit, "axis": axis, "filter": c.Filter,
 		"padding": c.Padding, "grid": c.Grid, "method": c.Method, "circle": c.Circle,

@@ -18,10 +18,9 @@ import (
 
 const sinoAngles, sinoBins = 10, 24
 
-func saveText(t *testing.T, path, text string) string {
+func saveText(t *testing.T, path, text string) {
 	t.Helper()
 	gputest.Check(t, os.WriteFile(path, []byte(text), 0o666))
-	return path
 }
 
 func TestFBPFlagsReachTheResult(t *testing.T) {

@@ -58,7 +58,7 @@ func slurmShard() (shardFlag, error) {
 		step = shardFlag{number("SLURM_PROCID"), number("SLURM_STEP_NUM_TASKS")}
 	}
 	shard := shardFlag{array.index*step.count + step.index, array.count * step.count}
-	if len(problems) == 0 && !(array.valid() && step.valid() && shard.valid()) {
+	if len(problems) == 0 && (!array.valid() || !step.valid() || !shard.valid()) {
 		problems = append(problems, fmt.Errorf("this is array task %d of %d and step task %d of %d, which is out of range", array.index, array.count, step.index, step.count))
 	}
 	return shard, errors.Join(problems...)

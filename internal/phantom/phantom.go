@@ -58,7 +58,7 @@ func (p Phantom) Sinogram(angles []float64, bins int, axis float64) []float32 {
 	for a, angle := range angles {
 		for _, e := range p {
 			sin, cos := math.Sincos(angle - e.Degrees*math.Pi/180)
-			shadowSquared := math.Pow(e.RadiusX*cos, 2) + math.Pow(e.RadiusY*sin, 2)
+			shadowSquared := e.RadiusX*e.RadiusX*cos*cos + e.RadiusY*e.RadiusY*sin*sin
 			centre := e.X*math.Cos(angle) + e.Y*math.Sin(angle)
 			for bin := range bins {
 				t := (float64(bin)-axis)/half - centre

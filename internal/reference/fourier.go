@@ -3,6 +3,7 @@ package reference
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 )
 
 // BackprojectBandLimited is Backproject with each interpolated row cut off at 7/8 of a cycle per bin, which is
@@ -11,7 +12,7 @@ func (s Scan) BackprojectBandLimited(rows []float64) []float64 {
 	kernel := lowPassTriangle(7.0 / 8)
 	slice := make([]float64, s.Height*s.Width)
 	for a, angle := range s.Angles {
-		row := append(rows[a*s.Bins:][:s.Bins:s.Bins], rows[(a+1)*s.Bins-1]/2)
+		row := append(slices.Clone(rows[a*s.Bins:][:s.Bins]), rows[(a+1)*s.Bins-1]/2)
 		sin, cos := math.Sincos(angle)
 		for i := range slice {
 			t := s.Axis[a] + (float64(i%s.Width)-s.AxisX)*cos - (float64(i/s.Width)-s.AxisY)*sin

@@ -27,7 +27,8 @@ func run(dev *engine.Device, build func(r *engine.Recorder)) {
 
 // onXAxis returns one cloud, as rows of x, y and z.
 func onXAxis(dev *engine.Device, x ...float32) *engine.Tensor[float32] {
-	rows := append(x, make([]float32, 2*len(x))...)
+	rows := make([]float32, 3*len(x))
+	copy(rows, x)
 	return must(engine.Upload(context.Background(), dev, rows, 1, 3, len(x)))
 }
 

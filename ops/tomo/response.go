@@ -15,7 +15,7 @@ type Window string
 
 // The windows, as silx defines them.
 const (
-	RamLak     Window = "ram-lak" // the plain ramp, and the default
+	RamLak     Window = "ram-lak" //nolint:revive // Ramachandran and Lakshminarayanan, not memory // the plain ramp, and the default
 	SheppLogan Window = "shepp-logan"
 	Cosine     Window = "cosine"
 	Hamming    Window = "hamming"

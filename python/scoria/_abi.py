@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from ctypes import POINTER, c_char, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
-from typing import Any
+from typing import Any, ClassVar
 
 # The values of scoria_type, by the names that NumPy and PyTorch give the types.
 TYPES = {
@@ -41,7 +41,7 @@ class Array(ctypes.Structure):
 class Sized(ctypes.Structure):
     """A struct that opens with its own size."""
 
-    _fields_ = (("size", c_uint64),)
+    _fields_: ClassVar[tuple[tuple[str, Any], ...]] = (("size", c_uint64),)
 
     def __init__(self, **fields: object) -> None:
         super().__init__(size=ctypes.sizeof(self), **fields)

@@ -23,7 +23,7 @@ def integer(name: str, value: Any, least: int = -_INT64_MAX) -> int:
 
 def integers(name: str, values: Any, least: int = -_INT64_MAX) -> tuple[int, ...]:
     """Read a shape or a list of axes. As in NumPy, one number stands for a list of one."""
-    listed = values if isinstance(values, Iterable) and getattr(values, "ndim", 1) else [values]
+    listed = values if isinstance(values, Iterable) and getattr(values, "ndim", None) != 0 else [values]
     return tuple(integer(f"{name}[{i}]", value, least) for i, value in enumerate(listed))
 
 

@@ -52,7 +52,7 @@ func (h *host) handles() engine.Host {
 // newBuffer returns a buffer of zeros and its mapping.
 func newBuffer[T any](h *host, n int) (buffer uint64, mapped []T) {
 	var start unsafe.Pointer
-	handle := C.make_buffer(h.c, C.VkDeviceSize(n)*C.VkDeviceSize(unsafe.Sizeof(*new(T))), &start)
+	handle := C.make_buffer(h.c, C.VkDeviceSize(n)*C.VkDeviceSize(unsafe.Sizeof(*new(T))), &start) //nolint:gocritic // it sees the check that cgo generates
 	return uint64(uintptr(unsafe.Pointer(handle))), unsafe.Slice((*T)(start), n)
 }
 

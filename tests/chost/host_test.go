@@ -190,7 +190,7 @@ func TestClosingFreesNothingUntilRelease(t *testing.T) {
 		}
 		f.submit()
 		f.wait()
-		if !errors.Is(first(), seven) || !errors.Is(first(), seven) || dev.Usage() != held || data[0] != 7 {
+		if once, again := first(), first(); !errors.Is(once, seven) || !errors.Is(again, seven) || dev.Usage() != held || data[0] != 7 {
 			t.Errorf("with one of two released: %+v, want %+v; the copy gave %d", dev.Usage(), held, data[0])
 		}
 		if !errors.Is(second(), seven) || dev.Usage().Programs != 0 || dev.Usage().UsedBytes != held.UsedBytes-512 {

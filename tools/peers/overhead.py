@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from compare import json_lines
-from peers import Run, best_seconds, signal, uniform
 
 import scoria
+from compare import json_lines
+from peers import Run, best_seconds, signal, uniform
 from scoria.torch import GPUGraphCache, MultiScaleDeformableAttnFunction, nearest_neighbor_interpolate
 
 ROUNDS = 3  # the two take turns, so that a busy moment slows both
