@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bench bench-python
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -22,7 +22,7 @@ wheel:
 	python3 python/backend/scoria_build.py dist
 
 library:
-	go build -buildmode=c-shared -o bin/libscoria.so ./cmd/libscoria
+	go build -buildmode=c-shared -trimpath -o bin/libscoria.so ./cmd/libscoria
 	cp cmd/libscoria/scoria.h bin/
 	rm bin/libscoria.h
 
@@ -77,6 +77,7 @@ lint:
 	tools/setup.sh lint test viewer
 	"$(LINT)/golangci-lint" run --build-tags slurm ./...
 	cd examples/viewer && "$(LINT)/golangci-lint" run ./...
+	cd tools/chart && "$(LINT)/golangci-lint" run ./...
 	"$(LINT)/ruff" check .
 	"$(LINT)/ruff" format --check .
 	"$(LINT)/mypy"
@@ -91,6 +92,7 @@ check-generated:
 	git diff --exit-code -- vk
 	go mod tidy -diff
 	go -C examples/viewer mod tidy -diff
+	go -C tools/chart mod tidy -diff
 
 # Adds what is new in the public interfaces to their records in api/.
 record-api: wheel
@@ -98,10 +100,18 @@ record-api: wheel
 	SCORIA_RECORD_API=1 go test -count 1 -run APIOf ./tests ./cmd/scoria
 	SCORIA_RECORD_API=1 tools/with-wheel.sh /usr/bin/python3 $(PYTEST) -k api_of
 
+# Optimising would double the time, and prove no more.
 cross:
 	for platform in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./... || exit 1; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' ./... || exit 1; \
 	done
+
+bundle:
+	tools/bundle.sh
+
+# Draws the first table of docs/performance.md.
+chart:
+	go -C tools/chart run . ../../docs/performance.md ../../docs/images/speed.png
 
 # WORKLOADS picks some of them, as in: make bench WORKLOADS=fbp-volume
 bench: build

@@ -23,7 +23,7 @@ func output(t *testing.T, name string, args ...string) string {
 
 func TestCPrograms(t *testing.T) {
 	dir := t.TempDir()
-	output(t, "go", "build", "-buildmode=c-shared", "-o", filepath.Join(dir, "libscoria.so"), ".")
+	output(t, "go", "build", "-buildmode=c-shared", "-trimpath", "-o", filepath.Join(dir, "libscoria.so"), ".")
 	for source, want := range map[string]string{
 		"../../examples/c/disc.c": "density 1.00\nerror 1: the sinogram has shape [128 128], want [180 128] or a stack of those\n",
 		"testdata/misuse.c":       "done\n",

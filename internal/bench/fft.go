@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/scoria/scoria/ops/fft"
 )
 
-// Every FFT workload has about this many points at scale 1, so its device time compares with fft-copy's.
+// Every FFT workload has about this many points at scale 1, so its device time compares with limit-transfer's.
 const fftPoints = 4096 * 1024
 
 func init() { register(fftWorkloads) }
@@ -22,7 +21,6 @@ func fftWorkloads(scale int) []Workload {
 		fftWorkload("fft-prime", 4096*scale, 1021),
 		fftWorkload("fft-2d", scale, 2048, 2048),
 		fftWorkload("fft-long", scale, fftPoints),
-		copyWorkload("fft-copy", scale*fftPoints),
 	)...)
 }
 
@@ -55,26 +53,4 @@ func fftWorkload(name string, batch int, sides ...int) Workload {
 	}
 	about := fmt.Sprintf("%d transforms of %v complex64", batch, sides)
 	return Workload{Name: name, About: about, Amount: 16e-9 * float64(points), Unit: "GB/s", Prepare: prepare}
-}
-
-func copyWorkload(name string, points int) Workload {
-	return Workload{
-		Name: name, About: "a plain device copy of fft's data", Amount: 16e-9 * float64(points), Unit: "GB/s",
-		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) { return prepareCopy(dev, 2*points) },
-	}
-}
-
-func prepareCopy(dev *engine.Device, floats int) (Case, error) {
-	data, copied := reference.Uniform(1, floats), make([]float32, floats)
-	both, err := engine.Alloc[float32](dev, 2, len(data))
-	if err != nil {
-		return Case{}, err
-	}
-	program, err := dev.Record(func(r *engine.Recorder) { r.Copy(both.Index(1), both.Index(0)) })
-	return Case{
-		Run: func(ctx context.Context) error {
-			return errors.Join(both.Index(0).Write(ctx, data), program.Run(ctx), both.Index(1).Read(ctx, copied))
-		},
-		RelativeError: func() float64 { return reference.RelativeL2(copied, data) },
-	}, err
 }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
-
-	"gonum.org/v1/gonum/integrate/quad"
 )
 
 const (
@@ -117,12 +115,12 @@ func offAxis(step float64) float64 { return math.Copysign(max(math.Abs(step), 1e
 // gains returns the factors for each column and row of a slice. They undo the shading that the bump causes, the
 // offsets of the grid's cells, and the scale of the spokes.
 func (s fourierSizes) gains(g Geometry) (columns []complex64, rows []float32) {
-	const nodes = 12
-	cells, weights := make([]float64, nodes), make([]float64, nodes)
-	quad.Legendre{}.FixedLocations(cells, weights, 0, bumpRadius)
+	// The bump's Fourier transform, by the midpoint rule.
+	const nodes, step = 64, bumpRadius / 64
 	shading := func(cycles float64) (sum float64) {
-		for i, at := range cells {
-			sum += 2 * weights[i] * bump(at) * math.Cos(2*math.Pi*cycles*at)
+		for i := range nodes {
+			at := (float64(i) + 0.5) * step
+			sum += 2 * step * bump(at) * math.Cos(2*math.Pi*cycles*at)
 		}
 		return sum
 	}
