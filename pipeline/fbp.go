@@ -51,6 +51,9 @@ func NewFBP(dev *engine.Device, g tomo.Geometry, opts FBPOptions) (*FBP, error) 
 	trial.Close()
 
 	height, width := g.SliceShape()
+	if err := checkItemsFit(dev, len(g.Angles)*g.Bins, height*width); err != nil {
+		return nil, named("NewFBP", err)
+	}
 	sinogram, slice := []int{len(g.Angles), g.Bins}, []int{height, width}
 	f.chain = newSlabRunner(dev, slice, sinogram, opts.SlabSlices, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
 		f.recordBackproject(r, dst, tomo.Filter(r, src, src, opts.Filter))

@@ -65,10 +65,13 @@ func TestADiscOfDensityOneGivesOne(t *testing.T) {
 		for _, window := range []tomo.Window{tomo.RamLak, tomo.SheppLogan, tomo.Cosine, tomo.Hamming, tomo.Hann, tomo.Tukey, tomo.Lanczos} {
 			wantUnitDisc(t, dev, 90, window)
 		}
-		for _, angles := range []int{2048, 4099, 70001} {
+		for _, angles := range []int{2048, 4099} {
 			wantUnitDisc(t, dev, angles, tomo.RamLak)
 		}
 	})
+	for _, variant := range []engine.Variant{engine.Software, engine.Hardware} {
+		gputest.EachDriver(t, engine.Options{Variant: variant}, func(t *testing.T, dev *engine.Device) { wantUnitDisc(t, dev, 70001, tomo.RamLak) })
+	}
 }
 
 func TestAPlanKeepsNothingBetweenRuns(t *testing.T) {

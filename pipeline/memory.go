@@ -41,6 +41,9 @@ func (r *Recon) planMemory() error {
 	if r.opts.SlabRows < 0 {
 		return fmt.Errorf("a slab of %d rows, want at least 0", r.opts.SlabRows)
 	}
+	if err := checkItemsFit(r.dev, r.slabRowLen(), r.info.Height*r.info.Width); err != nil {
+		return err
+	}
 	m, scan := &r.memory, r.scan
 	in, out, sinogram := 4*r.slabRowLen(), 4*r.info.Height*r.info.Width, 4*scan.projections.count*scan.bins
 	// A short last slab has a program, and so scratch, of its own.
@@ -81,9 +84,6 @@ func (r *Recon) planMemory() error {
 	rows = min(cmp.Or(r.opts.SlabRows, max(rows, 1)), scan.rows)
 	if need := m.slabBytes(rows); need > budget && (rows > 1 || need > smallRowBytes) {
 		return fmt.Errorf("the memory is %s, but a slab of %d of these rows needs %s", formatBytes(budget), rows, formatBytes(need))
-	}
-	if max(in, out) > limits.TensorBytes {
-		return fmt.Errorf("a sinogram or slice takes %s, at most %s on this device", formatBytes(max(in, out)), formatBytes(limits.TensorBytes))
 	}
 	if chunkRows > 0 {
 		m.heldRows = max((budget-m.slabBytes(rows))/m.heldRowBytes, 1)

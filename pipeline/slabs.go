@@ -67,6 +67,14 @@ func newSlabRunner(dev *engine.Device, dstShape, srcShape []int, slabItems int,
 	return s
 }
 
+// checkItemsFit refuses a sinogram or slice that no tensor can hold, before the host has allocated one.
+func checkItemsFit(dev *engine.Device, sinogramLen, sliceLen int) error {
+	if need, most := 4*max(sinogramLen, sliceLen), dev.Info().Limits.TensorBytes; need > most {
+		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device", engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
+	}
+	return nil
+}
+
 func product(shape []int) int {
 	n := 1
 	for _, size := range shape {

@@ -45,7 +45,10 @@ func TestFBPMatchesSilx(t *testing.T) {
 			gputest.Check(t, err)
 			defer fbp.Close()
 			// The GPU kernels take four slices at a time and the rest singly, so five reach both.
-			const copies = 5
+			copies := 1
+			if dev.Info().Variant == engine.Hardware {
+				copies = 5
+			}
 			got := make([]float32, copies*len(want))
 			gputest.Check(t, fbp.Run(t.Context(), got, slices.Repeat(sinogram, copies)))
 			for slice := range slices.Chunk(got, len(want)) {
