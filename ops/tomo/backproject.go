@@ -72,8 +72,9 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 		newGridding(b, g, sizes).record(stack, sinograms)
 		return dst
 	}
+	fitsWhole := floatBytes*max(height*width, angles*bins) <= r.Device().Info().Limits.BindingBytes
 	for from, to := range r.Split(stack.Shape()[0], floatBytes*height*width, floatBytes*angles*bins) {
-		if to-from > 1 {
+		if fitsWhole {
 			b.whole(stack.Slice(from, to), sinograms.Slice(from, to))
 		} else {
 			b.inPieces(stack.Index(from), sinograms.Index(from))
@@ -91,12 +92,15 @@ type backprojectParams struct {
 	Bins, Angles           int
 	FirstAngle, AngleCount int
 	Accumulate             bool
+	PartnerOfFirst         int
+	Flips                  [2]int
 }
 
 type backprojection struct {
 	r      *engine.Recorder
 	rays   *engine.Tensor[float32] // (angles, floatsPerRay)
 	params backprojectParams       // for a whole slice
+	mirror mirror
 }
 
 func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) backprojection {
@@ -106,7 +110,10 @@ func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) 
 	b := backprojection{r, engine.Constant(r, g.rays(), len(g.Angles), floatsPerRay), backprojectParams{
 		Size: [2]int{width, height}, Corner: [2]int{-x, -y}, Bins: g.Bins, Angles: len(g.Angles),
 		CircleCentre: [2]float32{float32(axisX), float32(axisY)}, CircleRadius: 1e9,
-	}}
+	}, mirror{}}
+	if usesLanes(r.Device().Info()) {
+		b.mirror = g.findMirror()
+	}
 	if opts.Circle {
 		b.params.CircleRadius = float32(g.Bins) / 2
 	}
@@ -123,10 +130,14 @@ func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) 
 
 // whole records slices that fit their bindings.
 func (b backprojection) whole(dst, rows *engine.Tensor[float32]) {
-	b.passes(dst, rows, b.rays, b.params, dst.Shape()[0])
+	p, m, count := b.params, b.mirror, dst.Shape()[0]
+	b.passes(dst, rows, b.rays, p, count, m.first, m.end, m)
+	p.Accumulate = m.end > 0
+	b.passes(dst, rows, b.rays, p, count, 0, m.first, mirror{})
+	b.passes(dst, rows, b.rays, p, count, m.end, p.Angles, mirror{})
 }
 
-// inPieces records one slice, cut into bands of rows and runs of angles if it is too large to bind.
+// inPieces records one slice that is too large to bind, in bands of rows and runs of angles.
 func (b backprojection) inPieces(dst, rows *engine.Tensor[float32]) {
 	width, height := b.params.Size[0], b.params.Size[1]
 	for top, bottom := range b.r.Split(height, floatBytes*width) {
@@ -135,23 +146,25 @@ func (b backprojection) inPieces(dst, rows *engine.Tensor[float32]) {
 			p.Size[1], p.Angles, p.Accumulate = bottom-top, to-from, from > 0
 			p.Corner[1] += top
 			p.CircleCentre[1] -= float32(top)
-			b.passes(dst.Slice(top, bottom), rows.Slice(from, to), b.rays.Slice(from, to), p, 1)
+			b.passes(dst.Slice(top, bottom), rows.Slice(from, to), b.rays.Slice(from, to), p, 1, 0, p.Angles, mirror{})
 		}
 	}
 }
 
-func (b backprojection) passes(dst, rows, rays *engine.Tensor[float32], p backprojectParams, count int) {
+// passes records the angles [first, end) of count slices.
+func (b backprojection) passes(dst, rows, rays *engine.Tensor[float32], p backprojectParams, count, first, end int, m mirror) {
 	info := b.r.Device().Info()
 	step := max(1, min(anglesPerPass, info.Limits.BindingBytes/(floatBytes*floatsPerRay)))
-	for p.FirstAngle = 0; p.FirstAngle < p.Angles; p.FirstAngle += step {
-		p.AngleCount = min(step, p.Angles-p.FirstAngle)
+	sides := 1 + m.flips[0] + m.flips[1]
+	width, height := ceilDiv(p.Size[0], 1+m.flips[0]), ceilDiv(p.Size[1], 1+m.flips[1])
+	for p.FirstAngle = first; p.FirstAngle < end; p.FirstAngle += step {
+		p.AngleCount, p.Flips, p.PartnerOfFirst = min(step, end-p.FirstAngle), m.flips, first+end-1-2*p.FirstAngle
 		for p.FirstSlice = 0; p.FirstSlice < count; {
-			k := chooseKernel(info, count-p.FirstSlice)
+			k := chooseKernel(info, count-p.FirstSlice, sides)
 			stacks := (count - p.FirstSlice) / k.depth
-			tilesAcross, tilesDown := (p.Size[0]+k.tile-1)/k.tile, (p.Size[1]+k.tile-1)/k.tile
-			work := updateWork * p.AngleCount * k.depth * k.tile * k.tile / (k.group[0] * k.group[1])
-			b.r.Dispatch(op.Kernel(k.name, work, k.constant),
-				engine.Grid{tilesAcross * k.group[0], tilesDown * k.group[1], stacks}, p,
+			work := updateWork * p.AngleCount * sides * k.depth * k.tile * k.tile / (k.group[0] * k.group[1])
+			b.r.Dispatch(op.Kernel(k.name, work, k.constants...),
+				engine.Grid{ceilDiv(width, k.tile) * k.group[0], ceilDiv(height, k.tile) * k.group[1], stacks}, p,
 				dst, rows, rays.Slice(p.FirstAngle, p.FirstAngle+p.AngleCount))
 			p.FirstSlice += stacks * k.depth
 		}
@@ -165,23 +178,27 @@ const updateWork = 8
 // tileKernel is a backprojection shader, whose group makes a square tile in depth slices.
 type tileKernel struct {
 	name        string
-	constant    int
+	constants   []any
 	group       [2]int
 	tile, depth int
 }
 
-func chooseKernel(info engine.Info, slicesLeft int) tileKernel {
-	// Only on a software driver is a small group sure to be one full subgroup.
-	if lanes := info.SubgroupSize; info.Variant == engine.Software && info.Kind == engine.CPU &&
-		info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) && slices.Contains([]int{4, 8, 16}, lanes) {
-		return tileKernel{"tomo/backproject_lanes", lanes, [2]int{lanes, 1}, 2 * lanes, 1}
+// usesLanes is true only on a software driver, since only there is a small group sure to be one full subgroup.
+func usesLanes(info engine.Info) bool {
+	return info.Variant == engine.Software && info.Kind == engine.CPU &&
+		info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) && slices.Contains([]int{4, 8, 16}, info.SubgroupSize)
+}
+
+func chooseKernel(info engine.Info, slicesLeft, sides int) tileKernel {
+	if lanes := info.SubgroupSize; usesLanes(info) {
+		return tileKernel{"tomo/backproject_lanes", []any{lanes, sides}, [2]int{lanes, 1}, 2 * lanes, 1}
 	}
 	groupHeight := 16
 	if info.Limits.GroupInvocations < 256 {
 		groupHeight = 8
 	}
 	if slicesLeft >= 4 {
-		return tileKernel{"tomo/backproject_shared4", groupHeight, [2]int{16, groupHeight}, 32, 4}
+		return tileKernel{"tomo/backproject_shared4", []any{groupHeight}, [2]int{16, groupHeight}, 32, 4}
 	}
-	return tileKernel{"tomo/backproject_shared1", groupHeight, [2]int{16, groupHeight}, 32, 1}
+	return tileKernel{"tomo/backproject_shared1", []any{groupHeight}, [2]int{16, groupHeight}, 32, 1}
 }

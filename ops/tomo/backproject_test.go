@@ -103,6 +103,28 @@ func TestEdgesOfTheGeometry(t *testing.T) {
 	}
 }
 
+func TestAnglesThatMirrorEachOther(t *testing.T) {
+	steps := func(from, step float64, n int) (radians []float64) {
+		for i := range n {
+			radians = append(radians, (from+step*float64(i))*math.Pi/180)
+		}
+		return radians
+	}
+	gputest.EachDriver(t, engine.Options{}, func(t *testing.T, dev *engine.Device) {
+		for _, g := range []tomo.Geometry{
+			{Angles: tomo.HalfTurn(1100), Height: 3, Width: 35}, {Angles: steps(0, 9, 21), Width: 32},
+			{Angles: steps(180, -10, 18)}, {Angles: steps(10, 10, 18), Width: 1},
+			{Angles: steps(-90, 9, 21), Height: 49}, {Angles: steps(0, 15, 24), Height: 34},
+			{Angles: steps(0, 9, 20), Grid: tomo.Silx, Height: 43}, // the axis is at the middle of neither side
+			{Angles: steps(1e-3, 9, 21)},                           // nearly paired
+		} {
+			g.Bins, g.Axis = 40, []float64{18.3}
+			rows := noise(1, 2*len(g.Angles)*g.Bins)
+			wantSlices(t, backproject(t, dev, rows, g, tomo.BackprojectOptions{}), rows, scanOf(g))
+		}
+	})
+}
+
 func TestTheDetectorHoldsItsStartButNotItsEnd(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		for axis, want := range map[float64][]float32{2: {0, 1, 2, 4, 8, 0, 0}, 2.5: {0, 1.5, 3, 6, 8, 0, 0}} {

@@ -20,6 +20,8 @@ layout(push_constant) uniform Params {
     int firstAngle;
     int angleCount;
     bool accumulate;
+    int partnerOfFirst;  // in a mirrored pass, the angle that pairs with firstAngle, counted from it
+    ivec2 flips;         // and 1 for the axis that is mirrored
 };
 
 layout(binding = 0) buffer Slices { float slices[]; };

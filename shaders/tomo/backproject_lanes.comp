@@ -9,11 +9,15 @@
 // window of 3 * LANES cells into three registers. The tile is 4 x 4 patches, each of which meets fewer than
 // LANES cells. Those lie in different lanes, so two selects gather them into one register, from which each
 // pixel picks its own by a shuffle.
+//
+// With two SIDES, the grid covers half of the slice, and a group also makes the mirror image of its tile. That
+// takes the same coordinates, in the rows of the partner angles.
 
 #include "backproject.glsl"
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 0) const int LANES = 8; // 4, 8 or 16
+layout(constant_id = 1) const int SIDES = 1;
 
 const int TILE = 2 * LANES;
 const int PATCH = LANES / 2;      // its side; the lanes cover two of its rows at a time
@@ -72,8 +76,8 @@ void main() {
     int slice = firstSlice + int(GROUP_ID.z);
     int count = anglesOf(tile, TILE);
 
-    float sums[16 * MAX_STRIPS];
-    [[unroll]] for (int i = 0; i < 16 * STRIPS; i++) {
+    float sums[2 * 16 * MAX_STRIPS];
+    [[unroll]] for (int i = 0; i < SIDES * 16 * STRIPS; i++) {
         sums[i] = 0.0;
     }
 
@@ -81,15 +85,28 @@ void main() {
         Window windows = windowOf(min(first + lane, count - 1), tile, TILE); // one angle in each lane
 
         for (int holder = 0; holder < min(LANES, count - first); holder++) {
-            View view = viewOf(windows, holder, rowStart(slice, first + holder));
+            View view = viewOf(windows, holder, rowStart(slice, first + holder)), partner;
+            if (SIDES == 2) {
+                partner = viewOf(windows, holder, rowStart(slice, partnerOfFirst - (first + holder)));
+            }
             [[unroll]] for (int i = 0; i < 16 * STRIPS; i++) {
-                sums[i] += valueAt(view, i / STRIPS, i % STRIPS);
+                sums[SIDES * i] += valueAt(view, i / STRIPS, i % STRIPS);
+                if (SIDES == 2) {
+                    sums[2 * i + 1] += valueAt(partner, i / STRIPS, i % STRIPS);
+                }
             }
         }
     }
 
     [[unroll]] for (int i = 0; i < 16 * STRIPS; i++) {
         int p = i / STRIPS;
-        store(slice, tile + place + PATCH * ivec2(p % 4, p / 4) + ivec2(0, 2 * (i % STRIPS)), sums[i]);
+        ivec2 pixel = tile + place + PATCH * ivec2(p % 4, p / 4) + ivec2(0, 2 * (i % STRIPS));
+        ivec2 across = flips * (size - 1 - 2 * pixel); // to its mirror image
+        if (SIDES == 1 || across.x + across.y >= 0) {
+            store(slice, pixel, sums[SIDES * i]);
+        }
+        if (SIDES == 2 && across.x + across.y > 0) {
+            store(slice, pixel + across, sums[2 * i + 1]);
+        }
     }
 }
