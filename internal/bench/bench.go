@@ -105,9 +105,10 @@ type Step struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// Warm runs go on for this long, between these counts.
+// Warm runs go on for this long, between these counts. A workload whose first run is slow gets only one.
 const (
 	warmTime         = time.Second
+	slowSeconds      = 15
 	minRuns, maxRuns = 3, 100
 )
 
@@ -127,10 +128,14 @@ func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error
 		return time.Since(start).Seconds()
 	}
 	result.FirstSeconds = timed(ctx)
-	for runs, start := 0, time.Now(); runs < minRuns || runs < maxRuns && time.Since(start) < warmTime; runs++ {
+	fewest := minRuns
+	if result.FirstSeconds > slowSeconds {
+		fewest = 1
+	}
+	for runs, start := 0, time.Now(); runs < fewest || runs < maxRuns && time.Since(start) < warmTime; runs++ {
 		result.Seconds = min(result.Seconds, timed(ctx))
 	}
-	for range minRuns {
+	for range fewest {
 		var profile engine.Profile
 		timed(engine.WithProfile(ctx, &profile))
 		if total := profile.Total().Seconds(); total < result.DeviceSeconds {

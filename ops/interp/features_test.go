@@ -19,6 +19,7 @@ func TestGatherAndBackward(t *testing.T) {
 		newProblem(sizes(4, 131, 300, 1), uniform, uniform), // many centres go unused
 		newProblem(sizes(2, 257, 5, 131), uniform, uniform), // each centre has a whole block of terms or none
 		newProblem(sizes(3, 129, 37, 133), uniform, uniform),
+		newProblem(sizes(3, 262, 37, 38), uniform, uniform), // even counts move in pairs
 	}
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		for _, p := range problems {

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/array"
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
@@ -31,9 +32,27 @@ func gather(r *engine.Recorder, c op.Call, dst, features *engine.Tensor[float32]
 	}
 	mapFeatures(r, dst, features, near, s, func(near Neighbours, _ sizes) mapPiece {
 		return func(dst, features *engine.Tensor[float32], s sizes) {
+			if pairsAreFaster(r, s) {
+				gatherPairs(r, dst, features, near, s)
+				return
+			}
 			kernel, grid := s.channelKernel(r, "interp/gather", s.points, 3)
 			r.Dispatch(kernel, grid, channelParams{s.points, s.centres, s.channels}, near.Indices, near.Weights, features, dst)
 		}
 	})
 	return dst
+}
+
+// pairsAreFaster reports whether gatherPairs suits the device and the sizes. Its transpose must be a small part.
+func pairsAreFaster(r *engine.Recorder, s sizes) bool {
+	return isSoftware(r) && r.Device().Info().Features.Has(engine.Int64) &&
+		!s.channelsLast && s.channels%2 == 0 && s.points%2 == 0 && s.points >= 4*s.centres
+}
+
+func gatherPairs(r *engine.Recorder, dst, features *engine.Tensor[float32], near Neighbours, s sizes) {
+	const channelsPerThread = 32
+	byCentre := array.Transpose(r, nil, features.Reshape(s.clouds, s.channels, s.centres))
+	r.Dispatch(op.Kernel("interp/gather_pairs", 24*channelsPerThread), engine.Grid{s.points / 2, ceilDiv(s.channels, channelsPerThread), s.clouds},
+		channelParams{s.points, s.centres, s.channels},
+		near.Indices, near.Weights, engine.Reinterpret[uint64](byCentre), engine.Reinterpret[uint64](dst))
 }
