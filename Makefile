@@ -115,6 +115,7 @@ chart:
 	go -C tools/chart run . ../../docs/performance.md ../../docs/images/speed.png
 
 # WORKLOADS picks some of them, as in: make bench WORKLOADS=fbp-volume
+# A PyTorch of your own comes last among the peers, in case it has CUDA.
 bench: build
 	tools/setup.sh run lavapipe peers
 	python3 tools/peers/compare.py --scoria bin/scoria \
@@ -122,9 +123,10 @@ bench: build
 		--driver "lavapipe (system)=$(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd*.json))" \
 		--driver "SwiftShader=/usr/lib/chromium/vk_swiftshader_icd.json" \
 		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
-		--python /usr/bin/python3 --python python3 $(WORKLOADS)
+		--python /usr/bin/python3 $$(python3 -c 'import torch' 2>/dev/null && echo --python python3) $(WORKLOADS)
 
+# Current lavapipe needs a newer C++ library than the system's PyTorch would load.
 bench-python: build wheel
-	tools/setup.sh run lavapipe python
-	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" tools/with-wheel.sh /usr/bin/python3 \
+	tools/setup.sh run lavapipe python-current
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" tools/with-wheel.sh "$(SCORIA_TOOLS)/python-current/bin/python" \
 		"$(CURDIR)/tools/peers/overhead.py" --scoria "$(CURDIR)/bin/scoria" $(WORKLOADS)
