@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/arrayfile"
 )
 
 type globalFlags struct {
@@ -32,6 +33,21 @@ func (a *app) openDevice() (*engine.Device, error) { return a.openVariant("") }
 
 func (a *app) openVariant(variant engine.Variant) (*engine.Device, error) {
 	return engine.Open(engine.Options{Device: a.Device, Variant: variant, Logger: slog.New(slog.NewTextHandler(a.stderr, nil))})
+}
+
+// openArray opens an input, and passes on any signs that its data is incomplete.
+func (a *app) openArray(path string) (*arrayfile.Array, error) {
+	array, err := arrayfile.Open(path)
+	if err == nil {
+		a.warn(array.Warnings())
+	}
+	return array, err
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		a.notef("Warning: %s.", warning)
+	}
 }
 
 // notef tells the user something, on standard error.

@@ -38,7 +38,7 @@ func (c *attendCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	value, err := arrayfile.Open(c.Value)
+	value, err := a.openArray(c.Value)
 	if err != nil {
 		return err
 	}
@@ -136,17 +136,17 @@ func attendOnBits[T attention.Storage](run attendRun, file *arrayfile.Array) ([]
 
 func attend[T attention.Storage](run attendRun, value *engine.Tensor[T]) (results []*engine.Tensor[float32], err error) {
 	ctx, dev := run.app.ctx, run.dev
-	locations, err := uploadFile[float32](ctx, dev, run.SamplingLocations)
+	locations, err := uploadFile[float32](run.app, dev, run.SamplingLocations)
 	if err != nil {
 		return nil, err
 	}
-	weights, err := uploadFile[float32](ctx, dev, run.AttentionWeights)
+	weights, err := uploadFile[float32](run.app, dev, run.AttentionWeights)
 	if err != nil {
 		return nil, err
 	}
 	var gradOutput *engine.Tensor[float32]
 	if run.GradOutput != "" {
-		if gradOutput, err = uploadFile[float32](ctx, dev, run.GradOutput); err != nil {
+		if gradOutput, err = uploadFile[float32](run.app, dev, run.GradOutput); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/bench"
 	"github.com/scoria/scoria/internal/gputest"
+	h5 "github.com/scoria/scoria/internal/libhdf5/hdf5test"
 	"github.com/scoria/scoria/internal/selftest"
 )
 
@@ -88,5 +89,15 @@ func TestBenchReportsTimesAndError(t *testing.T) {
 	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
 		result.RelativeError == 0 || result.RelativeError > 1e-5 {
 		t.Errorf("%+v", result)
+	}
+}
+
+func TestIncompleteInputsDrawAWarning(t *testing.T) {
+	inNewFolder(t)
+	h5.Write(t, "empty.h5", h5.Objects{"/data": h5.Dataset{Data: []float32{}, Shape: []int{1, 3, 4}}})
+	for _, line := range []string{"fbp empty.h5 -o a.npy", "fft empty.h5 -o b.npy", "interpolate --points empty.h5 --centers empty.h5 --features empty.h5 -o c"} {
+		if _, messages := scoria(t, 0, strings.Fields(line)...); !strings.Contains(messages, "never written") {
+			t.Errorf("%s: the messages are %q", line, messages)
+		}
 	}
 }

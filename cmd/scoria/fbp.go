@@ -46,14 +46,11 @@ func (c *fbpCommand) Run(a *app) error {
 			return err
 		}
 	}
-	input, err := arrayfile.Open(c.Sinogram)
+	input, err := a.openArray(c.Sinogram)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	for _, warning := range input.Warnings() {
-		a.notef("Warning: %s.", warning)
-	}
 	stack, err := newSinogramStack(input)
 	if err != nil {
 		return err

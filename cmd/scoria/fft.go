@@ -37,14 +37,11 @@ func (c *fftCommand) Run(a *app) error {
 	if err := arrayfile.CheckOutput(c.Output, c.Force); err != nil {
 		return err
 	}
-	input, err := arrayfile.Open(c.Input)
+	input, err := a.openArray(c.Input)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	for _, warning := range input.Warnings() {
-		a.notef("Warning: %s", warning)
-	}
 	dev, err := a.openDevice()
 	if err != nil {
 		return err

@@ -65,11 +65,11 @@ func uploadArray[T fileElement](ctx context.Context, dev *engine.Device, array *
 }
 
 // uploadFile is uploadArray for the array at a path.
-func uploadFile[T fileElement](ctx context.Context, dev *engine.Device, path string) (*engine.Tensor[T], error) {
-	array, err := arrayfile.Open(path)
+func uploadFile[T fileElement](a *app, dev *engine.Device, path string) (*engine.Tensor[T], error) {
+	array, err := a.openArray(path)
 	if err != nil {
 		return nil, err
 	}
 	defer array.Close()
-	return uploadArray[T](ctx, dev, array)
+	return uploadArray[T](a.ctx, dev, array)
 }

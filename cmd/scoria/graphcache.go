@@ -80,6 +80,7 @@ func (c *graphCacheCommand) Run(a *app) (err error) {
 	if err != nil {
 		return err
 	}
+	a.warn(graph.Warnings)
 	graph.Positions = c.EdgePositions
 	dev, err := a.openDevice()
 	if err != nil {

@@ -47,7 +47,7 @@ func (c *interpolateCommand) Run(a *app) error {
 	}
 	defer dev.Close()
 
-	job, err := c.upload(a.ctx, dev)
+	job, err := c.upload(a, dev)
 	if err != nil {
 		return err
 	}
@@ -71,10 +71,10 @@ func (c *interpolateCommand) Run(a *app) error {
 	})
 }
 
-func (c *interpolateCommand) upload(ctx context.Context, dev *engine.Device) (job *interpolation, err error) {
+func (c *interpolateCommand) upload(a *app, dev *engine.Device) (job *interpolation, err error) {
 	read := func(path, layout string) (t *engine.Tensor[float32]) {
 		if err == nil {
-			t, err = uploadFile[float32](ctx, dev, path)
+			t, err = uploadFile[float32](a, dev, path)
 		}
 		if err == nil && len(t.Shape()) != 3 {
 			err = fmt.Errorf("%s has shape %s, want %s", path, arrayfile.FormatShape(t.Shape()), layout)

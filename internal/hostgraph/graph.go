@@ -43,6 +43,8 @@ type Graph struct {
 	OffsetType arrayfile.Type
 	Edges      []Column // the neighbours' ids first
 	Positions  bool     // whether a slice ends with a column of the edges' positions
+	// Warnings are the signs that its files are incomplete.
+	Warnings []string
 }
 
 // Vertices returns the number of vertices.

@@ -13,6 +13,7 @@ func Load(offsetsPath string, edgePaths []string) (g Graph, err error) {
 		if g.OffsetType = a.Type(); !isIndex(a.Type()) {
 			return fmt.Errorf("%s holds %v, want offsets of int32 or int64", offsetsPath, a.Type())
 		}
+		g.Warnings = a.Warnings()
 		g.Offsets, err = arrayfile.Read[int64](a)
 		return err
 	})
@@ -33,7 +34,7 @@ func Load(offsetsPath string, edgePaths []string) (g Graph, err error) {
 				return fmt.Errorf("%s has %d edges, but %s ends at %d", path, a.Len(), offsetsPath, edges)
 			}
 			data, err := arrayfile.ReadRaw(a)
-			g.Edges = append(g.Edges, Column{a.Type(), data})
+			g.Edges, g.Warnings = append(g.Edges, Column{a.Type(), data}), append(g.Warnings, a.Warnings()...)
 			return err
 		})
 		if err != nil {

@@ -28,8 +28,6 @@ func vectorLen(c op.Call, name string, t engine.AnyTensor) int {
 
 func onHardware(r *engine.Recorder) bool { return r.Device().Info().Variant == engine.Hardware }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // serialTile returns how many of n words one thread of a software kernel walks. Long walks let the CPU
 // prefetch, up to a bound that keeps well within old lavapipe's 65,535 loop steps. An odd number of cache
 // lines gives neighbouring threads different cache sets.
@@ -39,4 +37,4 @@ func serialTile(n, least int) int {
 }
 
 // stridedGrid covers n words with a kernel whose threads take eight each.
-func stridedGrid(n int) engine.Grid { return engine.Grid{ceilDiv(n, 8*groupThreads) * groupThreads} }
+func stridedGrid(n int) engine.Grid { return engine.Grid{op.CeilDiv(n, 8*groupThreads) * groupThreads} }

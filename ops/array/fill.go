@@ -23,7 +23,7 @@ func Fill[T engine.Element](r *engine.Recorder, dst *engine.Tensor[T], value T) 
 	}
 	size, flat := int(unsafe.Sizeof(value)), dst.Reshape(-1)
 	for from, to := range r.Split(flat.Len(), size) {
-		words := ceilDiv((to-from)*size, 4)
+		words := op.CeilDiv((to-from)*size, 4)
 		r.Dispatch(op.Kernel("array/fill", 0), stridedGrid(words), params{words, pattern}, flat.Slice(from, to))
 	}
 	return dst

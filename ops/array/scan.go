@@ -94,7 +94,7 @@ func (p piece) tilesOf(perTile *engine.Tensor[uint32]) *engine.Tensor[uint32] {
 // cutIntoTiles cuts n words into pieces, each of which starts a new tile.
 func cutIntoTiles(r *engine.Recorder, n, tileSize int) (pieces []piece, tiles int) {
 	for from, to := range r.Split(n, 4) {
-		p := piece{from, to, tiles, ceilDiv(to-from, tileSize)}
+		p := piece{from, to, tiles, op.CeilDiv(to-from, tileSize)}
 		pieces, tiles = append(pieces, p), tiles+p.tiles
 	}
 	return pieces, tiles

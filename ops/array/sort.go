@@ -40,8 +40,8 @@ func Sort(r *engine.Recorder, dstKeys, dstValues, keys, values *engine.Tensor[ui
 	// Passes alternate between the outputs and one spare pair, so that the last one ends in the outputs.
 	targets := [2]pairs{{engine.Scratch[uint32](r, n), engine.Scratch[uint32](r, n)}, {dstKeys, dstValues}}
 	src, shift := pairs{keys, values}, 0
-	for left := ceilDiv(keyBits, s.digitBits); left > 0; left-- {
-		width := ceilDiv(keyBits-shift, left)
+	for left := op.CeilDiv(keyBits, s.digitBits); left > 0; left-- {
+		width := op.CeilDiv(keyBits-shift, left)
 		s.pass(targets[left%2], src, shift, width)
 		src, shift = targets[left%2], shift+width
 	}

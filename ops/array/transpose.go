@@ -78,7 +78,7 @@ func (t transposition) block(corner, size [3]int) {
 	dst, p.DstStart = t.span(t.dst, p.DstStride, corner, size)
 
 	if onHardware(t.r) && min(size[0], size[1]) >= narrow {
-		grid := engine.Grid{size[0], ceilDiv(size[1], tile) * tileRows, size[2]}
+		grid := engine.Grid{size[0], op.CeilDiv(size[1], tile) * tileRows, size[2]}
 		t.r.Dispatch(op.Kernel("array/transpose_tiled", 16*tile/tileRows), grid, p, dst, src)
 		return
 	}
@@ -87,7 +87,7 @@ func (t transposition) block(corner, size [3]int) {
 		slices.Reverse(p.DstStride[:2])
 		slices.Reverse(p.Size[:])
 	}
-	grid := engine.Grid{p.Size[0], ceilDiv(p.Size[1], run), size[2]}
+	grid := engine.Grid{p.Size[0], op.CeilDiv(p.Size[1], run), size[2]}
 	t.r.Dispatch(op.Kernel("array/transpose_direct", 8*run), grid, p, dst, src)
 }
 

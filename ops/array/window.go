@@ -29,7 +29,7 @@ func Window[T uint8 | uint32](r *engine.Recorder, dst *engine.Tensor[T], src *en
 	}
 	texelBytes := int(unsafe.Sizeof(T(0)))
 	for from, to := range r.Split(src.Len(), texelBytes, 4) {
-		r.Dispatch(op.Kernel("array/window", 0, texelBytes == 4), engine.Grid{ceilDiv((to-from)*texelBytes, 4)},
+		r.Dispatch(op.Kernel("array/window", 0, texelBytes == 4), engine.Grid{op.CeilDiv((to-from)*texelBytes, 4)},
 			params{to - from, low, scale}, dst.Reshape(-1).Slice(from, to), src.Reshape(-1).Slice(from, to))
 	}
 	return dst

@@ -75,7 +75,7 @@ const scratchBytes = 64 << 20
 
 // scratchCost scales the size of a row's scratch, so that as many as fit in a binding stay within scratchBytes.
 func (b backward) scratchCost(rowBytes int) int {
-	return rowBytes * ceilDiv(b.r.Device().Info().Limits.BindingBytes, scratchBytes)
+	return rowBytes * op.CeilDiv(b.r.Device().Info().Limits.BindingBytes, scratchBytes)
 }
 
 const (
@@ -110,7 +110,7 @@ func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
 
 // addAtomically adds every sample to the value gradient with the device's float atomics.
 func (b backward) addAtomically(p problem) {
-	l := layout{units: p.channels, run: 1, team: min(ceilPowerOfTwo(p.channels), warp)}
+	l := layout{units: p.channels, run: 1, team: min(op.CeilPowerOfTwo(p.channels), warp)}
 	for piece := range p.pieces(b.r, 4, 8*p.rowSamples()) {
 		for _, pass := range piece.passes(l.units) {
 			work := pass.params.Samples * (sampleWork/l.team + 8*unitWork)

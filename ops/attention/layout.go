@@ -1,8 +1,6 @@
 package attention
 
 import (
-	"math/bits"
-
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/ops/internal/op"
 )
@@ -49,7 +47,7 @@ func newLayout(r *engine.Recorder, channels int, s storage, maxTeam int) layout 
 		}
 	}
 	if !l.cpu {
-		l.team = min(ceilPowerOfTwo(l.units/l.run), maxTeam)
+		l.team = min(op.CeilPowerOfTwo(l.units/l.run), maxTeam)
 	}
 	return l
 }
@@ -60,7 +58,7 @@ func (l layout) withLongRuns() layout {
 	const longestRun = 8
 	switch {
 	case l.cpu && l.form == narrow:
-		l.run = min(ceilPowerOfTwo(l.units), longestRun)
+		l.run = min(op.CeilPowerOfTwo(l.units), longestRun)
 	case l.cpu:
 		perLoad := l.run
 		for l.run = longestRun; l.units%l.run != 0; { // a wide run must divide the units
@@ -72,7 +70,7 @@ func (l layout) withLongRuns() layout {
 
 // grid has a team along x for each of n items, and as many along y as cover the channels.
 func (l layout) grid(n int) engine.Grid {
-	return engine.Grid{n * l.team, ceilDiv(l.units, l.team*l.run)}
+	return engine.Grid{n * l.team, op.CeilDiv(l.units, l.team*l.run)}
 }
 
 func (l layout) kernel(name string, work int, constants ...any) engine.Kernel {
@@ -86,5 +84,3 @@ func (l layout) quads(t engine.AnyTensor) engine.AnyTensor {
 	}
 	return t
 }
-
-func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }

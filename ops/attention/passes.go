@@ -2,6 +2,8 @@ package attention
 
 import (
 	"slices"
+
+	"github.com/scoria/scoria/ops/internal/op"
 )
 
 const (
@@ -37,7 +39,7 @@ func (p piece) passes(units int) []pass {
 				RowSamples: p.rowSamples(), Points: p.points,
 				FirstSample: first, Samples: end - first, LevelOrigin: level * p.points,
 			}
-			levels := p.levels[level:ceilDiv(end, p.points)]
+			levels := p.levels[level:op.CeilDiv(end, p.points)]
 			for i, l := range levels {
 				params.Levels[i] = l.within(window)
 			}

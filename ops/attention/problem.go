@@ -116,6 +116,4 @@ func cut[T engine.Element](t *engine.Tensor[T], items, part span) *engine.Tensor
 	return t.Slice(items.from, items.to)
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, b int) int { return ceilDiv(a, b) * b }
+func roundUp(a, b int) int { return op.CeilDiv(a, b) * b }

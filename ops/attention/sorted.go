@@ -44,7 +44,7 @@ func newSumming(r *engine.Recorder, channels int) summing {
 // together, so their order, and with it every rounding, depends on nothing but the input.
 func (b backward) addSorted(p problem) {
 	s := newSumming(b.r, p.channels)
-	recordRowBytes := recordBytes * (p.points + ceilDiv(p.points*p.channels, s.leastChunk))
+	recordRowBytes := recordBytes * (p.points + op.CeilDiv(p.points*p.channels, s.leastChunk))
 	for piece := range p.pieces(b.r, 4, max(8*p.rowSamples(), b.scratchCost(recordRowBytes))) {
 		for index := range p.levels {
 			b.addLevel(s, piece, index)
@@ -55,7 +55,7 @@ func (b backward) addSorted(p problem) {
 func (b backward) addLevel(s summing, p piece, index int) {
 	r, level := b.r, p.levels[index]
 	count := p.rows() * p.points
-	chunk := max(s.leastChunk, ceilPowerOfTwo(ceilDiv(p.part.len()*p.points, cellChunks)))
+	chunk := max(s.leastChunk, op.CeilPowerOfTwo(op.CeilDiv(p.part.len()*p.points, cellChunks)))
 	params := sortedParams{
 		Count: count, Heads: p.heads, ItemRows: p.itemRows(), Units: s.units,
 		RowSamples: p.rowSamples(), Points: p.points, FirstSample: index * p.points,
@@ -68,7 +68,7 @@ func (b backward) addLevel(s summing, p piece, index int) {
 	r.Dispatch(op.Kernel("attention/keys", sampleWork), engine.Grid{roundUp(p.rows(), abreast) * p.points}, params, keys, locations)
 	keys, order := array.Sort(r, nil, nil, keys, nil, array.SortOptions{KeyBits: bits.Len(uint(colours * params.ColourKeys))})
 	records := engine.Scratch[uint32](r, count+count/chunk*p.channels, recordBytes/4)
-	r.Dispatch(op.Kernel("attention/records", recordsEach*(sampleWork+3*unitWork)), engine.Grid{ceilDiv(count, recordsEach)}, params,
+	r.Dispatch(op.Kernel("attention/records", recordsEach*(sampleWork+3*unitWork)), engine.Grid{op.CeilDiv(count, recordsEach)}, params,
 		records, order, locations, p.rowsOf(b.weights))
 
 	addWork := (1 + s.run) * unitWork

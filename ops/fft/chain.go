@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
 )
 
 // convolution is what the spectrum is multiplied by. The values are those of ends.glsl.
@@ -102,7 +103,7 @@ func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
 		}
 		params := c.params(p, lines)
 		params.SrcOffset, params.DstOffset = src.offset, next.offset
-		grid := engine.Grid{ceilDiv(params.Columns, p.columns) * p.columns * p.threads}
+		grid := engine.Grid{op.CeilDiv(params.Columns, p.columns) * p.columns * p.threads}
 		r.Dispatch(c.kernel(r.Device().Info(), p), grid, params, src.data, next.data, c.roots, factors)
 		src = next
 	}

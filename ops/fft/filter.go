@@ -60,7 +60,7 @@ func FilterRows(r *engine.Recorder, dst, src, response *engine.Tensor[float32], 
 	if len(shape) > 1 {
 		c.sliceRows = shape[len(shape)-2]
 	}
-	slicePairs := ceilDiv(c.sliceRows, 2)
+	slicePairs := op.CeilDiv(c.sliceRows, 2)
 	pairs, batch := src.Len()/bins/c.sliceRows*slicePairs, c.batchLines(info)
 	rows := func(t *engine.Tensor[float32], from, to int) operand[float32] {
 		start := func(pair int) int { return (pair/slicePairs*c.sliceRows + pair%slicePairs*2) * bins }

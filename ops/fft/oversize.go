@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
 )
 
 // recordOversize transforms one (length, inner) matrix that no binding can hold.
@@ -17,7 +18,7 @@ func (a axis[F]) recordOversize(r *engine.Recorder, dst, src operand[F], way dir
 		return
 	}
 	// As many columns as do fit are copied out, transformed and copied back.
-	width = ceilDiv(a.inner, ceilDiv(a.inner, width))
+	width = op.CeilDiv(a.inner, op.CeilDiv(a.inner, width))
 	srcPoints, dstPoints := src.form.points(a.length), dst.form.points(a.length)
 	for from := 0; from < a.inner && r.Err() == nil; from += width {
 		strip := a

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
 )
 
 const (
@@ -37,7 +38,7 @@ func (b block) points() int { return product(b.radices) }
 
 func (b block) registers() (most int) {
 	for _, radix := range b.radices {
-		most = max(most, ceilDiv(b.points()/radix, b.threads)*radix)
+		most = max(most, op.CeilDiv(b.points()/radix, b.threads)*radix)
 	}
 	return most
 }
@@ -186,5 +187,3 @@ func floorPowerOfTwo(n int) int {
 	}
 	return n
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

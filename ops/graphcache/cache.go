@@ -152,5 +152,3 @@ func wrap(call string, err error) error {
 	}
 	return fmt.Errorf("graphcache.%s: %w", call, err)
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -67,7 +67,7 @@ func (s segments) recordCopy(r *engine.Recorder, e element, dst column, src sour
 	kernel := op.Kernel("graphcache/copy", 64*items*blocks, group, blocks, lockstep, e.size(), src.countUp)
 	type params struct{ Segments, DstFirst, DstCount, SrcFirst, SrcCount int }
 	for _, to := range dst {
-		tiles := ceilDiv(min(s.mostEdges+3, to.count), group*items*blocks) // the first edge may lie inside a word
+		tiles := op.CeilDiv(min(s.mostEdges+3, to.count), group*items*blocks) // the first edge may lie inside a word
 		for _, from := range src.column {
 			r.Dispatch(kernel, engine.Grid{tiles * group},
 				params{s.addresses.Len(), to.first, to.count, src.base + from.first, from.count},

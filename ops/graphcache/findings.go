@@ -1,6 +1,9 @@
 package graphcache
 
-import "github.com/scoria/scoria/engine"
+import (
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
 
 // The words of the header in findings.glsl.
 const (
@@ -26,7 +29,7 @@ const (
 const alignWords = 64
 
 // planeWords returns the size of a plane that has an entry for n keys and one past the end.
-func planeWords(n int) int { return ceilDiv(n+1, alignWords) * alignWords }
+func planeWords(n int) int { return op.CeilDiv(n+1, alignWords) * alignWords }
 
 // maxQueryKeys returns how many keys a query may have, since up to four planes are bound together.
 func maxQueryKeys(dev *engine.Device) int {

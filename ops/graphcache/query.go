@@ -132,7 +132,7 @@ func (c *Cache) tableFor(n int) (t table, isNew bool) {
 func (q *Query) record(r *engine.Recorder, t table, keys engine.AnyTensor) {
 	const group, checkItems = 128, 8
 	c, f := q.cache, q.findings
-	tiled := func(items int) engine.Grid { return engine.Grid{ceilDiv(f.keys, group*items) * group} }
+	tiled := func(items int) engine.Grid { return engine.Grid{op.CeilDiv(f.keys, group*items) * group} }
 	r.Dispatch(op.Kernel("graphcache/check_keys", 0, c.layout.wideKeys()), tiled(checkItems), f.keys, f.words, keys)
 
 	items := 16

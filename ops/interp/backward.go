@@ -82,7 +82,7 @@ func sumByCentre(r *engine.Recorder, near Neighbours, s sizes) mapPiece {
 		blockSums := engine.Scratch[float32](r, s.featureShape(max(1, blocks))...)
 		kernel, grid := s.channelKernel(r, "interp/sum_blocks", blocks, blockSize)
 		r.Dispatch(kernel, grid, params, lists, gradOutput, blockSums)
-		kernel, grid = s.channelKernel(r, "interp/sum_centres", s.centres, min(ceilDiv(terms, s.centres), 2*blockSize+blocks))
+		kernel, grid = s.channelKernel(r, "interp/sum_centres", s.centres, min(op.CeilDiv(terms, s.centres), 2*blockSize+blocks))
 		r.Dispatch(kernel, grid, params, lists, gradOutput, dst, blockSums)
 	}
 }

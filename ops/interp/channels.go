@@ -2,7 +2,6 @@ package interp
 
 import (
 	"iter"
-	"math/bits"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/ops/array"
@@ -53,18 +52,15 @@ func (s sizes) channelKernel(r *engine.Recorder, name string, items, terms int) 
 		perThread = 16
 	}
 	if s.channelsLast {
-		perThread, spread = 4, min(32, powerOfTwoFrom(s.channels))
+		perThread, spread = 4, min(32, op.CeilPowerOfTwo(s.channels))
 		if isSoftware(r) {
 			perThread, spread = 16, min(8, spread)
 		}
 	}
-	perThread = min(perThread, powerOfTwoFrom(ceilDiv(s.channels, spread)))
+	perThread = min(perThread, op.CeilPowerOfTwo(op.CeilDiv(s.channels, spread)))
 	return op.Kernel(name, 8*perThread*terms, s.channelsLast, perThread, spread),
-		engine.Grid{items * spread, ceilDiv(s.channels, perThread*spread), s.clouds}
+		engine.Grid{items * spread, op.CeilDiv(s.channels, perThread*spread), s.clouds}
 }
 
 // channelParams are the push constants of channels.glsl.
 type channelParams struct{ Points, Centres, Channels int }
-
-// powerOfTwoFrom returns the least power of two that is at least n, which must be positive.
-func powerOfTwoFrom(n int) int { return 1 << bits.Len(uint(n-1)) }

@@ -18,7 +18,7 @@ func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *eng
 	perThread := 1
 	switch {
 	case isSoftware(r):
-		perThread = min(4, powerOfTwoFrom(ceilDiv(s.points, groupSize)))
+		perThread = min(4, op.CeilPowerOfTwo(op.CeilDiv(s.points, groupSize)))
 	case s.clouds*s.points >= 2*busyGPU && s.points > groupSize:
 		perThread = 2
 	}
@@ -27,7 +27,7 @@ func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *eng
 	if isSoftware(r) && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) {
 		kernel = op.Kernel("interp/exhaustive_shuffle", work, groupSize, perThread, min(8, info.SubgroupSize))
 	}
-	r.Dispatch(kernel, engine.Grid{ceilDiv(s.points, perThread), s.clouds},
+	r.Dispatch(kernel, engine.Grid{op.CeilDiv(s.points, perThread), s.clouds},
 		struct{ Points, PointRows, Centres, CentreRows int }{s.points, points.Shape()[1], s.centres, centres.Shape()[1]},
 		points, centres, dst.Indices, dst.Weights)
 }

@@ -52,7 +52,7 @@ func pairsAreFaster(r *engine.Recorder, s sizes) bool {
 func gatherPairs(r *engine.Recorder, dst, features *engine.Tensor[float32], near Neighbours, s sizes) {
 	const channelsPerThread = 32
 	byCentre := array.Transpose(r, nil, features.Reshape(s.clouds, s.channels, s.centres))
-	r.Dispatch(op.Kernel("interp/gather_pairs", 24*channelsPerThread), engine.Grid{s.points / 2, ceilDiv(s.channels, channelsPerThread), s.clouds},
+	r.Dispatch(op.Kernel("interp/gather_pairs", 24*channelsPerThread), engine.Grid{s.points / 2, op.CeilDiv(s.channels, channelsPerThread), s.clouds},
 		channelParams{s.points, s.centres, s.channels},
 		near.Indices, near.Weights, engine.Reinterpret[uint64](byCentre), engine.Reinterpret[uint64](dst))
 }

@@ -28,7 +28,7 @@ func gridIsFaster(r *engine.Recorder, s sizes) bool {
 func searchGrid(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes) {
 	const perLane = 16
 	lanes := r.Device().Info().SubgroupSize
-	tiles := ceilDiv(s.points, lanes*perLane)
+	tiles := op.CeilDiv(s.points, lanes*perLane)
 	order := sortByCell(r, points, s, tiles)
 
 	// In a uniform cloud, this reach nearly always holds three centres for every point of a tile.

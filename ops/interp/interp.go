@@ -46,6 +46,4 @@ func (n Neighbours) slice(from, to int) Neighbours {
 	return Neighbours{n.Indices.Slice(from, to), n.Weights.Slice(from, to)}
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 func isSoftware(r *engine.Recorder) bool { return r.Device().Info().Variant == engine.Software }

@@ -48,7 +48,7 @@ func (s sizes) checkFeatures(c op.Call, name string, t *engine.Tensor[float32], 
 
 // checkCounts refuses clouds that have no centres or are too large.
 func (s sizes) checkCounts(r *engine.Recorder, c op.Call) {
-	limit := min(powerOfTwoFrom(r.Device().Info().Limits.BindingBytes/itemBytes+1)/2, maxItems)
+	limit := min(op.CeilPowerOfTwo(r.Device().Info().Limits.BindingBytes/itemBytes+1)/2, maxItems)
 	switch {
 	case s.centres < 1:
 		c.Failf("%d centres, want at least 1", s.centres)

@@ -28,7 +28,7 @@ type tree struct {
 }
 
 func treeOver(centres int) tree {
-	padded := ceilDiv(centres, chunkSize) * chunkSize
+	padded := op.CeilDiv(centres, chunkSize) * chunkSize
 	depth := bits.Len(uint(padded/leafSize - 1))
 	return tree{padded: padded, depth: depth, firstLeaf: 1 << depth, records: 1<<depth + padded/leafSize}
 }

@@ -156,7 +156,7 @@ func (b backprojection) passes(dst, rows, rays *engine.Tensor[float32], p backpr
 	info := b.r.Device().Info()
 	step := max(1, min(anglesPerPass, info.Limits.BindingBytes/(floatBytes*floatsPerRay)))
 	sides := 1 + m.flips[0] + m.flips[1]
-	width, height := ceilDiv(p.Size[0], 1+m.flips[0]), ceilDiv(p.Size[1], 1+m.flips[1])
+	width, height := op.CeilDiv(p.Size[0], 1+m.flips[0]), op.CeilDiv(p.Size[1], 1+m.flips[1])
 	for p.FirstAngle = first; p.FirstAngle < end; p.FirstAngle += step {
 		p.AngleCount, p.Flips, p.PartnerOfFirst = min(step, end-p.FirstAngle), m.flips, first+end-1-2*p.FirstAngle
 		for p.FirstSlice = 0; p.FirstSlice < count; {
@@ -164,7 +164,7 @@ func (b backprojection) passes(dst, rows, rays *engine.Tensor[float32], p backpr
 			stacks := (count - p.FirstSlice) / k.depth
 			work := updateWork * p.AngleCount * sides * k.depth * k.tile * k.tile / (k.group[0] * k.group[1])
 			b.r.Dispatch(op.Kernel(k.name, work, k.constants...),
-				engine.Grid{ceilDiv(width, k.tile) * k.group[0], ceilDiv(height, k.tile) * k.group[1], stacks}, p,
+				engine.Grid{op.CeilDiv(width, k.tile) * k.group[0], op.CeilDiv(height, k.tile) * k.group[1], stacks}, p,
 				dst, rows, rays.Slice(p.FirstAngle, p.FirstAngle+p.AngleCount))
 			p.FirstSlice += stacks * k.depth
 		}

@@ -55,3 +55,32 @@ func ExampleResponse() {
 	fmt.Printf("%.3f\n", opts.Response)
 	// Output: [0.025 0.123 0.250 0.000 0.000]
 }
+
+// Turn counts into line integrals. One pixel is dead, and the third column is a stripe.
+func ExampleCorrect() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	sinogram, _ := engine.Upload(ctx, dev, []float32{
+		368, 368, 300, 368, 0,
+		135, 135, 110, 135, 135,
+	}, 2, 5)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		tomo.Correct(r, sinogram, sinogram, tomo.CorrectOptions{OpenBeam: 1000})
+		tomo.RemoveRings(r, sinogram, sinogram, tomo.RingOptions{Window: 5})
+		tomo.WeighAngles(r, sinogram, sinogram, tomo.HalfTurn(2)) // even steps keep their weight
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	integrals, _ := sinogram.Download(ctx)
+	fmt.Printf("%.1f\n", integrals)
+	// Output: [1.0 1.0 1.0 1.0 1.0 2.0 2.0 2.0 2.0 2.0]
+}

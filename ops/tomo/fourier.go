@@ -72,16 +72,14 @@ func evenRanges(n, most int) iter.Seq2[int, int] {
 	if most >= 64 && most < n {
 		unit = 64
 	}
-	units := ceilDiv(n, unit)
-	size := unit * ceilDiv(units, max(1, ceilDiv(units, max(1, most/unit))))
+	units := op.CeilDiv(n, unit)
+	size := unit * op.CeilDiv(units, max(1, op.CeilDiv(units, max(1, most/unit))))
 	return func(yield func(from, to int) bool) {
 		for from := 0; from < n && yield(from, min(from+size, n)); {
 			from += size
 		}
 	}
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // record takes stacks. Slices share a batch only if all of it fits in one band.
 func (f gridding) record(dst, rows *engine.Tensor[float32]) {
@@ -106,7 +104,7 @@ func (f gridding) batch(dst, rows *engine.Tensor[float32]) {
 		spokes = append(spokes, f.spokes(fan, rows))
 	}
 	var strips []strip
-	for from, to := range evenRanges(ceilDiv(height, 2), f.bindable/(complexBytes*f.grid[0])) {
+	for from, to := range evenRanges(op.CeilDiv(height, 2), f.bindable/(complexBytes*f.grid[0])) {
 		strips = append(strips, strip{2 * from, min(2*to, height), engine.Scratch[complex64](f.r, count, to-from, f.grid[0])})
 	}
 	for from, to := range evenRanges(f.grid[0]/2/tileSide, f.bandBytes/(complexBytes*tileSide*f.grid[1])) {
@@ -148,9 +146,9 @@ func rowsOf(stack *engine.Tensor[float32], from, to int) *engine.Tensor[float32]
 // spokes returns (slices, the fan's angles, terms).
 func (f gridding) spokes(fan fan, rows *engine.Tensor[float32]) *engine.Tensor[complex64] {
 	count, angles, bins := rows.Shape()[0], fan.to-fan.from, f.params.Bins
-	pairs, rays := ceilDiv(angles, 2), f.rays.Slice(fan.from, fan.to)
+	pairs, rays := op.CeilDiv(angles, 2), f.rays.Slice(fan.from, fan.to)
 	windows, spokes := engine.Scratch[complex64](f.r, count, pairs, f.period), engine.Scratch[complex64](f.r, count, angles, f.terms)
-	f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), engine.Grid{ceilDiv(f.period, pointsPerThread), pairs, count},
+	f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), engine.Grid{op.CeilDiv(f.period, pointsPerThread), pairs, count},
 		struct{ Period, Angles, Bins, SliceStride int }{f.period, angles, bins, min(count-1, 1) * f.params.Angles * bins},
 		windows, rowsOf(rows, fan.from, fan.to), rays)
 	f.transform(windows, (*linePlan).Forward)
@@ -193,7 +191,7 @@ func (f gridding) gather(band *engine.Tensor[complex64], firstTile int, fan fan,
 }
 
 func (f gridding) pair(s strip, band *engine.Tensor[complex64], firstTile int) {
-	count, columns, pairs := band.Shape()[0], band.Shape()[1], ceilDiv(s.bottom-s.top, 2)
+	count, columns, pairs := band.Shape()[0], band.Shape()[1], op.CeilDiv(s.bottom-s.top, 2)
 	f.r.Dispatch(op.Kernel("tomo/fourier_pair", 128), engine.Grid{columns / tileSide, pairs, count}, struct {
 		Size                                  [2]int
 		FirstColumn, Columns, FirstRow, Pairs int
@@ -203,7 +201,7 @@ func (f gridding) pair(s strip, band *engine.Tensor[complex64], firstTile int) {
 func (f gridding) finish(dst *engine.Tensor[float32], s strip) {
 	p, height := f.params, s.bottom-s.top
 	p.CircleCentre[1] -= float32(s.top)
-	grid := engine.Grid{ceilDiv(p.Size[0], pointsPerThread), ceilDiv(height, 2), dst.Shape()[0]}
+	grid := engine.Grid{op.CeilDiv(p.Size[0], pointsPerThread), op.CeilDiv(height, 2), dst.Shape()[0]}
 	f.r.Dispatch(op.Kernel("tomo/fourier_finish", 32*pointsPerThread), grid, struct {
 		Size                    [2]int
 		LineLength, FirstColumn int
