@@ -2,6 +2,8 @@
 # Checks and times Scoria on this machine's device. SCORIA_DEVICE picks one, and SCALE multiplies the workloads.
 # usage: run.sh selftest|test|bench|peers...
 set -uo pipefail
+SCORIA_SHARED=$(realpath -m "${SCORIA_SHARED:-$(dirname "$0")/../shared}")
+export SCORIA_SHARED
 cd "$(dirname "$0")" || exit
 status=0
 
