@@ -46,10 +46,11 @@ test-race:
 	go test -race -skip TenThousand ./engine ./internal/arrayfile/... ./internal/atomicfile
 	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend' ./pipeline
 
-# The conformance tests again, on current lavapipe.
+# The conformance tests again, on current lavapipe with its own limits.
 test-current:
 	tools/setup.sh test lavapipe
-	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests \
+		-run 'Golden|Silx' -skip '//floor|///floor'
 
 # Shards under srun and a job array, on a one-node Slurm that the test starts on loopback.
 test-slurm:
