@@ -7,7 +7,7 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// Method is a way to work out a backprojection. Every method serves every geometry and option.
+// Method is a way to work out a backprojection. Both take the same geometry and options.
 type Method string
 
 // The methods.
