@@ -43,7 +43,7 @@ test-python-current: wheel
 # The packages that start goroutines.
 test-race:
 	tools/setup.sh test
-	go test -race -skip TenThousand ./engine ./internal/arrayfile/... ./internal/atomicfile
+	go test -race -skip TenThousand ./engine ./internal/files/arrayfile/... ./internal/files/atomicfile
 	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend' ./pipeline
 
 # The conformance tests again, on current lavapipe with its own limits.

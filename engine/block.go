@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/scoria/scoria/internal/suballoc"
+	"github.com/scoria/scoria/engine/internal/suballoc"
 	"github.com/scoria/scoria/vk"
 )
 

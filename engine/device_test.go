@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/vk"
 )
 

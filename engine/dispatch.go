@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/scoria/scoria/internal/spirv"
+	"github.com/scoria/scoria/engine/internal/spirv"
 )
 
 // Grid is the number of threads along x, y and z. A missing axis has one thread, and a zero on any axis

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 // oneStepEach gives every step a submission of its own.

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/scoria/scoria/internal/spirv"
+	"github.com/scoria/scoria/engine/internal/spirv"
 )
 
 // Kernel is a compute shader with values for its specialization constants. It is a plain value that belongs

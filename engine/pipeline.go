@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/scoria/scoria/internal/spirv"
+	"github.com/scoria/scoria/engine/internal/spirv"
 	"github.com/scoria/scoria/vk"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scoria/scoria/internal/spirv"
+	"github.com/scoria/scoria/engine/internal/spirv"
 )
 
 // firstGroupMember opens the push-constant block of a kernel whose dispatches may be split.

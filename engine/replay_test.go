@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 // BenchmarkReplay sets the cost of running a small chain beside that of an empty submission,

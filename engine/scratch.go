@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/scoria/scoria/internal/suballoc"
+	"github.com/scoria/scoria/engine/internal/suballoc"
 )
 
 // Scratch returns a tensor for the steps of one program. It holds memory only from the first step that uses

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/scoria/scoria/internal/preview"
+	"github.com/scoria/scoria/internal/files/preview"
 )
 
 // cuts collects the three planes through a volume's middle, as its slices go by in order.

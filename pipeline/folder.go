@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/atomicfile"
 	"github.com/scoria/scoria/internal/version"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
-	h5 "github.com/scoria/scoria/internal/libhdf5/hdf5test"
 	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/scoria/scoria/internal/angles"
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/scanfile"
+	"github.com/scoria/scoria/internal/files/angles"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/scanfile"
 )
 
 // ErrNoAngles means that a scan records no angles, so they must be given.

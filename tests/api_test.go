@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/apirecord"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/apirecord"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 const modulePath = "github.com/scoria/scoria"

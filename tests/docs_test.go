@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 // codeBlock returns the first fenced block of a language in a page.

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/reference"
-	"github.com/scoria/scoria/internal/shareddata"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+	"github.com/scoria/scoria/internal/testkit/shareddata"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )

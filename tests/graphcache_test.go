@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/hostgraph"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 type graphCacheCase struct {

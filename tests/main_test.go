@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/gputest"
-	"github.com/scoria/scoria/internal/shareddata"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+	"github.com/scoria/scoria/internal/testkit/shareddata"
 )
 
 func TestMain(m *testing.M) { gputest.Main(m) }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/scoria/scoria/internal/apirecord"
+	"github.com/scoria/scoria/internal/testkit/apirecord"
 )
 
 func TestAPIOfTheCommandLine(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 )
 
 type globalFlags struct {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/attention"
 )

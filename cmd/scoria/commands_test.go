@@ -10,9 +10,9 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/bench"
-	"github.com/scoria/scoria/internal/gputest"
-	h5 "github.com/scoria/scoria/internal/libhdf5/hdf5test"
 	"github.com/scoria/scoria/internal/selftest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 )
 
 func TestUsage(t *testing.T) {

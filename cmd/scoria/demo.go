@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/atomicfile"
+	"github.com/scoria/scoria/internal/files/preview"
 	"github.com/scoria/scoria/internal/phantom"
-	"github.com/scoria/scoria/internal/preview"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"

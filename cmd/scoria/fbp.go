@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/atomicfile"
-	"github.com/scoria/scoria/internal/preview"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/atomicfile"
+	"github.com/scoria/scoria/internal/files/preview"
 	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
 )
 

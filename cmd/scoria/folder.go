@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/atomicfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/atomicfile"
 )
 
 // outputFolder holds a command's NPY files, which appear together on Commit. Abort can be deferred.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/hostgraph"
 	"github.com/scoria/scoria/ops/graphcache"
 )

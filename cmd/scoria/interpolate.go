@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/interp"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 func interpolateArgs(points, centres, features string, more ...string) []string {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/arrayfile"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 // asProgram makes the test binary act as scoria, for tests that need a process of its own.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )

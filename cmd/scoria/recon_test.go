@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/internal/reference"
-	"github.com/scoria/scoria/internal/shareddata"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+	"github.com/scoria/scoria/internal/testkit/shareddata"
 	"github.com/scoria/scoria/ops/tomo"
 )
 

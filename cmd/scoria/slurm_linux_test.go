@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 const slurmConf = `ClusterName=scoria

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/scoria/scoria/internal/angles"
+	"github.com/scoria/scoria/internal/files/angles"
 	"github.com/scoria/scoria/ops/tomo"
 )
 

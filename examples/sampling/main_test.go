@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 func TestMain(m *testing.M) { gputest.Main(m) }

@@ -18,7 +18,7 @@ import (
 	"os"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/ops/tomo"
 )

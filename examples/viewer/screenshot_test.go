@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 var screenshotPath = flag.String("png", "", "where to save the window")

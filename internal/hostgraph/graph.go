@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 

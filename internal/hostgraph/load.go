@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 )
 
 // Load reads a graph from its file of offsets and at least one of edges, and checks that they agree.

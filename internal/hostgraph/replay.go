@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/arrayfile"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 

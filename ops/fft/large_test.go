@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 // checkSomeBins compares a sample of a long forward transform with the sums that define it. gonum would take

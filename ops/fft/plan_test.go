@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/fft"
 )
 

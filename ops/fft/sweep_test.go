@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
 var sweepTo = flag.Int("sweep", 0, "check every length up to this, complex and real, in both variants")

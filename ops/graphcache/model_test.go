@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 

@@ -17,7 +17,7 @@ def manifest(variable, *patterns):
     return os.environ.get(variable) or (found or patterns)[0]
 
 
-# The drivers and variables are those of internal/gputest.
+# The drivers and variables are those of internal/testkit/gputest.
 os.environ.pop("SCORIA_DEVICE", None)
 DRIVERS = [os.environ["SCORIA_TEST_DEVICE"]] if os.environ.get("SCORIA_TEST_DEVICE") else ["lavapipe", "swiftshader"]
 if len(DRIVERS) > 1:

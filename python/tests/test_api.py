@@ -1,4 +1,4 @@
-"""The Python side of internal/apirecord."""
+"""The Python side of internal/testkit/apirecord."""
 
 import inspect
 import os

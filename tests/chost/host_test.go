@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/gputest"
 	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/array"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"

@@ -1,0 +1,85 @@
+package arrayfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/scoria/scoria/internal/files/arrayfile/internal/hdf5"
+	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"
+)
+
+// SplitHDF5 reports whether name is an HDF5 file or "file::/inner", without
+// loading libhdf5. inner is absolute and clean, and "/" if name gives none.
+func SplitHDF5(name string) (file, inner string, ok bool) {
+	file = name
+	if _, err := os.Stat(name); err != nil {
+		file, inner, _ = strings.Cut(name, "::")
+	}
+	f, size, err := openRegular(file)
+	if err != nil {
+		return "", "", false
+	}
+	defer f.Close()
+	return file, path.Clean("/" + inner), hdf5.HasMagic(f, size)
+}
+
+// An Entry is a dataset in an HDF5 file, or a link that leads nowhere.
+type Entry = hdf5.Entry
+
+// ListHDF5 returns the entries at or below inner, following links, by name.
+func ListHDF5(file, inner string) ([]Entry, error) {
+	entries, err := hdf5.List(file, inner)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return entries, nil
+}
+
+func openHDF5(file, inner string) (storage.Source, error) {
+	entries, err := hdf5.List(file, inner)
+	if errors.Is(err, hdf5.ErrNoObject) {
+		if all, listErr := hdf5.List(file, "/"); listErr == nil && len(distinctArrays(all)) > 0 {
+			err = fmt.Errorf("%w; its arrays are %s", err, describe(distinctArrays(all)))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 1 && entries[0].Path == inner {
+		return hdf5.Open(file, inner)
+	}
+	switch arrays := distinctArrays(entries); len(arrays) {
+	case 0:
+		return nil, errors.New("it holds no array of numbers")
+	case 1:
+		return hdf5.Open(file, arrays[0].Path)
+	default:
+		return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s", len(arrays), file, arrays[0].Path, describe(arrays))
+	}
+}
+
+// distinctArrays leaves out text, single numbers and second names. A broken
+// link stays, since it may be the array that is meant.
+func distinctArrays(entries []Entry) []Entry {
+	var arrays []Entry
+	seen := map[string]bool{}
+	for _, e := range entries {
+		if (e.Broken || e.Type.Valid() && len(e.Shape) > 0) && !seen[e.ID] {
+			arrays, seen[e.ID] = append(arrays, e), true
+		}
+	}
+	return arrays
+}
+
+func describe(entries []Entry) string {
+	items := make([]string, len(entries))
+	for i, e := range entries {
+		if items[i] = e.Path + " " + FormatShape(e.Shape); e.Broken {
+			items[i] = e.Path + " (a broken link)"
+		}
+	}
+	return abridge(items)
+}

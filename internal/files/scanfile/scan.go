@@ -1,0 +1,223 @@
+// Package scanfile finds the parts of a raw tomography scan in its files:
+// projections, flat fields, dark fields and angles.
+package scanfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scoria/scoria/internal/files/angles"
+	"github.com/scoria/scoria/internal/files/arrayfile"
+)
+
+// A Format is the convention by which a scan's parts were found.
+type Format string
+
+// The formats.
+const (
+	NXtomo       Format = "NXtomo"
+	DataExchange Format = "Data Exchange"
+	// Stack is a plain array of (angles, rows, columns).
+	Stack Format = "stack"
+	// Sinogram is a plain array of (angles, columns): a detector of one row.
+	Sinogram Format = "sinogram"
+)
+
+// ErrNoAngles is what Scan.Angles returns for a scan that records none.
+var ErrNoAngles = errors.New("the scan records no angles")
+
+// Options name arrays, as for arrayfile.Open, that replace the scan's own flats
+// and darks. Each is one frame or a stack of them. FlatsAfter were taken after
+// the last projection.
+type Options struct{ Flats, FlatsAfter, Darks string }
+
+// A Scan is an open raw scan. It is safe for concurrent reads.
+type Scan struct {
+	Format Format
+	// Height and Width are the detector's rows and columns.
+	Height, Width int
+	Projections   *Frames
+	// Flats has a group for each place in the scan where flats were taken, in order.
+	Flats []Flats
+	// Darks is nil if there are none.
+	Darks *Frames
+	// Warnings tell of frames left out and of signs of missing data.
+	Warnings []string
+
+	arrays []*arrayfile.Array
+	// anglePath is where the angles are, if anywhere. They may list every frame
+	// in the projections' array.
+	anglePath string
+}
+
+// Flats are flat fields taken together.
+type Flats struct {
+	*Frames
+	// Position is the number of projections taken before them: 0 before the
+	// scan, Projections.Len() after it. It is 0 where the file does not tell.
+	Position int
+}
+
+// Open finds the scan at path, which is anything that arrayfile.Open takes. In
+// an HDF5 file, or in the group after "::", it looks for NXtomo, then for Data
+// Exchange. A dataset after "::" is taken as a plain array.
+func Open(path string, opts Options) (*Scan, error) {
+	s := new(Scan)
+	if err := s.open(path, opts); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Scan) open(path string, opts Options) error {
+	where, err := locate(path)
+	if err != nil {
+		return err
+	}
+	s.Format, s.anglePath = where.format, where.angles
+	if err := s.openProjections(where.data); err != nil {
+		return err
+	}
+	if where.format == NXtomo {
+		if err := s.sortFrames(where); err != nil {
+			return err
+		}
+	}
+	if opts.Flats != "" {
+		where.flats = opts.Flats
+	}
+	if opts.Darks != "" {
+		where.darks = opts.Darks
+	}
+	if where.flats != "" {
+		flats, err := s.openFields(where.flats)
+		if err != nil {
+			return err
+		}
+		s.Flats = []Flats{{Frames: flats}}
+	}
+	if opts.FlatsAfter != "" {
+		flats, err := s.openFields(opts.FlatsAfter)
+		if err != nil {
+			return err
+		}
+		end := s.Projections.Len()
+		s.Flats = append(slices.DeleteFunc(s.Flats, func(f Flats) bool { return f.Position == end }), Flats{flats, end})
+	}
+	if where.darks != "" {
+		s.Darks, err = s.openFields(where.darks)
+	}
+	return err
+}
+
+func (s *Scan) openArray(path string) (*arrayfile.Array, error) {
+	a, err := arrayfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s.arrays, s.Warnings = append(s.arrays, a), append(s.Warnings, a.Warnings()...)
+	switch {
+	case a.Type().IsComplex():
+		return nil, fmt.Errorf("%s: it holds %s values, but detector frames are real", path, a.Type())
+	case a.Len() == 0:
+		return nil, fmt.Errorf("%s: it has no values: its shape is %s", path, arrayfile.FormatShape(a.Shape()))
+	}
+	return a, nil
+}
+
+func (s *Scan) openProjections(path string) error {
+	a, err := s.openArray(path)
+	if err != nil {
+		return err
+	}
+	switch len(a.Shape()) {
+	case 3:
+		s.Projections, err = allFrames(a, stackAxes(a))
+	case 2:
+		if s.Projections, err = allFrames(a, axes{frame: 0, row: absent}); s.Format == Stack {
+			s.Format = Sinogram
+		}
+	default:
+		err = fmt.Errorf("%s: shape %s is not a scan, which is (angles, rows, columns), or (angles, columns) for one sinogram",
+			path, arrayfile.FormatShape(a.Shape()))
+	}
+	if err == nil {
+		s.Height, s.Width = s.Projections.height, s.Projections.width
+	}
+	return err
+}
+
+// openFields opens flats or darks, whose frames must be the detector's size.
+func (s *Scan) openFields(path string) (*Frames, error) {
+	a, err := s.openArray(path)
+	if err != nil {
+		return nil, err
+	}
+	rank, order := len(a.Shape()), axes{absent, absent}
+	switch {
+	case rank == 3:
+		order = stackAxes(a)
+	case rank == 2 && s.Height == 1:
+		order.frame = 0
+	case rank == 2:
+		order.row = 0
+	}
+	if rank >= 1 && rank <= 3 {
+		if f, err := allFrames(a, order); err != nil || f.height == s.Height && f.width == s.Width {
+			return f, err
+		}
+	}
+	return nil, fmt.Errorf("%s: shape %s does not match the projections, which have %d rows of %d columns",
+		path, arrayfile.FormatShape(a.Shape()), s.Height, s.Width)
+}
+
+// Angles reads the angle of each projection, or returns ErrNoAngles. A scan
+// whose angles are faulty still opens, so that others can be given instead.
+func (s *Scan) Angles() (angles.List, error) {
+	if s.anglePath == "" {
+		return angles.List{}, ErrNoAngles
+	}
+	a, err := arrayfile.Open(s.anglePath)
+	if err != nil {
+		return angles.List{}, err
+	}
+	defer a.Close()
+	p := s.Projections
+	if stored := p.size(p.axes.frame); a.Len() != p.Len() && a.Len() != stored {
+		want := fmt.Sprintf("%d projections", p.Len())
+		if stored != p.Len() {
+			want += fmt.Sprintf(" among %d frames", stored)
+		}
+		return angles.List{}, fmt.Errorf("%s: there are %d angles for %s", s.anglePath, a.Len(), want)
+	}
+	values, err := arrayfile.Read[float64](a)
+	if err != nil {
+		return angles.List{}, err
+	}
+	if len(values) != p.Len() {
+		for i, frame := range p.indices {
+			values[i] = values[frame]
+		}
+		values = values[:p.Len()]
+	}
+	list, err := angles.NewList(values, a.Unit())
+	if err == nil && len(values) > 1 && slices.Min(values) == slices.Max(values) {
+		err = fmt.Errorf("all %d angles are %v, so the rotation was not recorded", len(values), values[0])
+	}
+	if err != nil {
+		return angles.List{}, fmt.Errorf("%s: %w", s.anglePath, err)
+	}
+	return list, nil
+}
+
+// Close releases the scan's files.
+func (s *Scan) Close() error {
+	var err error
+	for _, a := range s.arrays {
+		err = errors.Join(err, a.Close())
+	}
+	s.arrays = nil
+	return err
+}

@@ -1,0 +1,128 @@
+// Package hdf5test writes HDF5 files for tests to read.
+package hdf5test
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+
+	"github.com/scoria/scoria/internal/files/libhdf5"
+)
+
+// Objects maps paths in a file to a Dataset, Virtual, SoftLink or ExternalLink.
+// Groups are made as needed.
+type Objects map[string]any
+
+// A Dataset is an array of numbers.
+type Dataset struct {
+	// Data is a slice of sized integers or floats. If it is empty, the values
+	// are never written.
+	Data any
+	// Shape defaults to one axis.
+	Shape     []int
+	BigEndian bool
+	// Chunk, if set, stores the data shuffled and gzipped in chunks of this shape.
+	Chunk []int
+	// Filter, if set, is the number of a further filter that the file claims.
+	Filter     int
+	Attributes map[string]string
+}
+
+// A Virtual is a dataset of uint16 that joins its sources along the first axis.
+type Virtual struct {
+	Sources     []ExternalLink
+	SourceShape []int
+}
+
+// A SoftLink is a path in the same file.
+type SoftLink string
+
+// An ExternalLink is a path in another file.
+type ExternalLink struct{ File, Path string }
+
+const defaults = libhdf5.Default
+
+// Write creates the file at name, or fails the test.
+func Write(t testing.TB, name string, objects Objects) {
+	t.Helper()
+	err := libhdf5.Do(func(h *libhdf5.Scope) {
+		w := writer{h, h.Open("H5Fcreate", name, libhdf5.Truncate, defaults, defaults), h.Open("H5Pcreate", h.Global("H5P_CLS_LINK_CREATE_ID_g"))}
+		h.Call("H5Pset_create_intermediate_group", w.linking, 1)
+		for path, object := range objects {
+			switch o := object.(type) {
+			case Dataset:
+				w.dataset(path, o)
+			case Virtual:
+				w.virtual(path, o)
+			case SoftLink:
+				h.Call("H5Lcreate_soft", string(o), w.file, path, w.linking, defaults)
+			case ExternalLink:
+				h.Call("H5Lcreate_external", o.File, o.Path, w.file, path, w.linking, defaults)
+			default:
+				h.Fail(fmt.Errorf("%s: cannot write a %T", path, object))
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type writer struct {
+	*libhdf5.Scope
+	file, linking libhdf5.ID
+}
+
+func (w writer) space(shape []int) libhdf5.ID {
+	return w.Open("H5Screate_simple", len(shape), shape, nil)
+}
+
+func (w writer) creation() libhdf5.ID {
+	return w.Open("H5Pcreate", w.Global("H5P_CLS_DATASET_CREATE_ID_g"))
+}
+
+func (w writer) dataset(path string, d Dataset) {
+	data := reflect.ValueOf(d.Data)
+	element := data.Type().Elem()
+	family := map[byte]string{'i': "STD_I", 'u': "STD_U", 'f': "IEEE_F"}[element.Name()[0]]
+	memory := w.Global(fmt.Sprintf("H5T_%s%dLE_g", family, element.Bits()))
+	stored := memory
+	if d.BigEndian {
+		stored = w.Global(fmt.Sprintf("H5T_%s%dBE_g", family, element.Bits()))
+	}
+	if d.Shape == nil {
+		d.Shape = []int{data.Len()}
+	}
+	creation := w.creation()
+	if d.Chunk != nil {
+		w.Call("H5Pset_chunk", creation, len(d.Chunk), d.Chunk)
+		w.Call("H5Pset_shuffle", creation)
+		w.Call("H5Pset_deflate", creation, 1)
+	}
+	if d.Filter != 0 {
+		const optional = 1
+		w.Call("H5Pset_filter", creation, d.Filter, optional, 0, nil)
+	}
+	dataset := w.Open("H5Dcreate2", w.file, path, stored, w.space(d.Shape), w.linking, creation, defaults)
+	if data.Len() > 0 {
+		w.Call("H5Dwrite", dataset, memory, defaults, defaults, defaults, d.Data)
+	}
+	for name, value := range d.Attributes {
+		text := w.Open("H5Tcopy", w.Global("H5T_C_S1_g"))
+		w.Call("H5Tset_size", text, len(value)+1)
+		w.Call("H5Awrite", w.Open("H5Acreate2", dataset, name, text, w.space(nil), defaults, defaults), text, value)
+	}
+}
+
+func (w writer) virtual(path string, v Virtual) {
+	const replaceSelection = 0
+	shape := append([]int{len(v.Sources) * v.SourceShape[0]}, v.SourceShape[1:]...)
+	creation, start := w.creation(), make([]int, len(shape))
+	for _, source := range v.Sources {
+		to := w.space(shape)
+		w.Call("H5Sselect_hyperslab", to, replaceSelection, start, nil, v.SourceShape, nil)
+		w.Call("H5Pset_virtual", creation, to, source.File, source.Path, w.space(v.SourceShape))
+		start[0] += v.SourceShape[0]
+	}
+	w.Open("H5Dcreate2", w.file, path, w.Global("H5T_STD_U16LE_g"), w.space(shape), w.linking, creation, defaults)
+}
