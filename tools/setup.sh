@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a make target needs and is missing, and says what it installs.
-# usage: tools/setup.sh run|test|wheel|python|python-current|lint|lavapipe|peers|viewer|slurm...
+# usage: tools/setup.sh run|test|wheel|python|python-current|lint|lavapipe|peers|viewer|slurm|compilers|windows|arm64...
 set -euo pipefail
 
 tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
@@ -65,6 +65,16 @@ conda_needs() {
 	echo "$*" >"$prefix/.packages"
 }
 
+# sysroot_needs unpacks packages of Debian 13 for an architecture into a folder of the given name.
+sysroot_needs() {
+	local root=$tools/$1
+	shift
+	[ "$(cat "$root/.packages" 2>/dev/null)" != "$*" ] || return 0
+	apt_needs debian-archive-keyring
+	echo "setup: unpacking Debian 13's $* in $root" >&2
+	"$(dirname "$0")/sysroot.sh" "$root" "$@"
+}
+
 # Debian ships SwiftShader inside Chromium. Ubuntu has Chromium only as a snap, which carries it too.
 swiftshader() {
 	[ -z "${SCORIA_TEST_SWIFTSHADER:-}" ] && [ ! -e /opt/google/chrome/vk_swiftshader_icd.json ] || return 0
@@ -92,6 +102,10 @@ for need in "$@"; do
 		;;
 	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev xvfb xdotool imagemagick ;;
 	slurm) apt_needs slurmctld slurmd slurm-client munge ;;
+	compilers)
+		sysroot_needs compilers "$(dpkg --print-architecture)" \
+			libvulkan1 mesa-vulkan-drivers mesa-drm-shim vulkan-validationlayers spirv-cross
+		;;
 	*) fail "unknown need '$need'" ;;
 	esac
 done
