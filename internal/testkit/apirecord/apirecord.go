@@ -1,4 +1,4 @@
-// Package apirecord compares a public interface with its record in the folder api, which has one fact to a line.
+// Package apirecord compares a public interface with its record in the folder api.
 package apirecord
 
 import (
@@ -8,30 +8,39 @@ import (
 	"testing"
 )
 
-// Check fails if a recorded fact no longer holds, or if one is not recorded. With SCORIA_RECORD_API set it adds
-// the new ones to the file. It never takes one away.
-func Check(t *testing.T, path string, facts []string) {
+// Check fails if a recorded fact no longer holds, or if one is not recorded. The record has one fact to a line.
+// With SCORIA_RECORD_API set it adds the new ones, unless an old one is missing.
+func Check(t testing.TB, path string, facts []string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	for _, fact := range recorded {
-		if !slices.Contains(facts, fact) {
-			t.Errorf("programs rely on this, but it was removed or changed: %s", fact)
-		}
+	facts = slices.Compact(slices.Sorted(slices.Values(facts)))
+	settle(t, path, []byte(strings.Join(facts, "\n")+"\n"), without(recorded, facts), without(facts, recorded))
+}
+
+func without(all, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(fact string) bool { return slices.Contains(unwanted, fact) })
+}
+
+// settle reports the changes to an interface, or records its current state if that is asked for and breaks nothing.
+func settle(t testing.TB, path string, current []byte, broken, added []string) {
+	t.Helper()
+	for _, change := range broken {
+		t.Errorf("programs rely on this, but it was removed or changed: %s", change)
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(recorded, facts))))
-	if os.Getenv("SCORIA_RECORD_API") != "" {
-		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o666); err != nil {
-			t.Fatal(err)
+	if os.Getenv("SCORIA_RECORD_API") == "" {
+		for _, change := range added {
+			t.Errorf("this is new; if it is to be kept for good, run make record-api: %s", change)
 		}
 		return
 	}
-	for _, fact := range all {
-		if !slices.Contains(recorded, fact) {
-			t.Errorf("this is new; if it is to be kept for good, run make record-api: %s", fact)
-		}
+	if len(broken) > 0 {
+		return
+	}
+	if err := os.WriteFile(path, current, 0o666); err != nil {
+		t.Fatal(err)
 	}
 }
