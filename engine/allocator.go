@@ -36,6 +36,7 @@ const (
 	roleScratch
 	roleConstant
 	roleCheck
+	rolePlaceholder
 )
 
 // region is a range of bytes in an allocation.

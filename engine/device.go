@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/scoria/scoria/vk"
@@ -16,6 +17,7 @@ type Device struct {
 	info      Info
 	logger    *slog.Logger
 	poison    bool // fill new scratch with NaN
+	compiled  func(CompiledKernel)
 	instance  *instance
 	physical  *physical
 	handle    vk.Device
@@ -63,6 +65,7 @@ func open(opts Options) (d *Device, err error) {
 	if err != nil {
 		return nil, err
 	}
+	p.statistics = opts.Compiled != nil && slices.Contains(p.extensions, statisticsExtension)
 	handle, err := inst.createDevice(p, p.info.Features&^opts.Hide)
 	if err != nil {
 		return nil, err
@@ -77,6 +80,7 @@ func newDevice(inst *instance, p *physical, handle vk.Device, opts Options) *Dev
 		info:     p.info,
 		logger:   cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		poison:   opts.Validate != nil,
+		compiled: opts.Compiled,
 		instance: inst,
 		physical: p,
 		handle:   handle,

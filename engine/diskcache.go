@@ -44,7 +44,7 @@ func newDiskCache(d *Device, opts Options) *diskCache {
 	if base, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(base, "scoria")
 	}
-	if dir != "" && !opts.NoCache {
+	if dir != "" && !opts.NoCache && opts.Compiled == nil {
 		p := &d.physical.properties
 		identity := fmt.Append(nil, p.VendorID, p.DeviceID, p.PipelineCacheUUID)
 		c.path = filepath.Join(dir, "pipelines-"+uuid.NewSHA1(uuid.Nil, identity).String()+".bin")

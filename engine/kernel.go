@@ -35,6 +35,7 @@ const defaultWork = 32
 type specialized struct {
 	*shader
 	spirv.Footprint
+	name      string
 	constants []byte                  // 8 bytes for each constant_id
 	entries   map[uint32]spirv.Scalar // those that are set
 	key       string
@@ -48,7 +49,7 @@ func (d *Device) specialize(k Kernel) (*specialized, error) {
 	if err := d.info.Features.checkCapabilities(parsed.Capabilities); err != nil {
 		return nil, err
 	}
-	s := &specialized{shader: parsed, constants: make([]byte, 8*len(k.Constants)), entries: map[uint32]spirv.Scalar{}}
+	s := &specialized{shader: parsed, name: k.Name, constants: make([]byte, 8*len(k.Constants)), entries: map[uint32]spirv.Scalar{}}
 	values := map[uint32]uint32{}
 	for i, value := range k.Constants {
 		id := uint32(i)

@@ -24,6 +24,10 @@ type Options struct {
 	// of its messages, from any goroutine. It also fills new scratch memory with NaN.
 	Validate func(message string)
 
+	// Compiled is called with each kernel that the driver compiles, from any goroutine. It must not use the device.
+	// Setting it asks the driver for statistics, and keeps compiled pipelines off the disk.
+	Compiled func(CompiledKernel)
+
 	// The rest make a device act as a lesser or different one, so that a test on a software driver
 	// reaches the code that other hardware will run.
 

@@ -14,6 +14,7 @@ const (
 	driverExtension      = "VK_KHR_driver_properties"
 	float16Extension     = "VK_KHR_shader_float16_int8"
 	atomicFloatExtension = "VK_EXT_shader_atomic_float"
+	statisticsExtension  = "VK_KHR_pipeline_executable_properties"
 	subsetExtension      = "VK_KHR_portability_subset"
 )
 
@@ -22,6 +23,8 @@ type physical struct {
 	handle     vk.PhysicalDevice
 	info       Info
 	properties vk.PhysicalDeviceProperties
+	driverID   vk.DriverId // 0 if the driver does not say
+	statistics bool        // whether the device is opened with statisticsExtension
 	memory     vk.PhysicalDeviceMemoryProperties
 	extensions []string
 	families   []vk.QueueFamilyProperties
@@ -69,6 +72,7 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 		SType: vk.StructureTypePhysicalDeviceProperties2, PNext: unsafe.Pointer(maintenance),
 	})
 
+	p.driverID = driver.DriverID
 	kind := kindOf(p.properties.DeviceType)
 	p.copyFamily = uint32(chooseCopyFamily(p.families, kind, family))
 	p.info = Info{
@@ -137,10 +141,11 @@ func (p *physical) limits(kind Kind, maxAllocation uint64) Limits {
 
 // featureChain holds the Vulkan structs behind Features, to query them or to turn them on.
 type featureChain struct {
-	core      vk.PhysicalDeviceFeatures2
-	storage16 vk.PhysicalDevice16BitStorageFeatures
-	float16   vk.PhysicalDeviceShaderFloat16Int8Features
-	atomics   vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
+	core       vk.PhysicalDeviceFeatures2
+	storage16  vk.PhysicalDevice16BitStorageFeatures
+	float16    vk.PhysicalDeviceShaderFloat16Int8Features
+	atomics    vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
+	statistics vk.PhysicalDevicePipelineExecutablePropertiesFeaturesKHR
 }
 
 // newFeatureChain links only the structs of the given extensions.
@@ -155,7 +160,12 @@ func newFeatureChain(extensions []string) *featureChain {
 		*next, next = unsafe.Pointer(&c.float16), &c.float16.PNext
 	}
 	if slices.Contains(extensions, atomicFloatExtension) {
-		*next = unsafe.Pointer(&c.atomics)
+		*next, next = unsafe.Pointer(&c.atomics), &c.atomics.PNext
+	}
+	if slices.Contains(extensions, statisticsExtension) {
+		c.statistics.SType = vk.StructureTypePhysicalDevicePipelineExecutablePropertiesFeaturesKHR
+		c.statistics.PipelineExecutableInfo = 1 // the extension's one feature, which it must have
+		*next = unsafe.Pointer(&c.statistics)
 	}
 	return c
 }
@@ -193,6 +203,9 @@ func (inst *instance) createDevice(p *physical, features Features) (vk.Device, e
 	}
 	if features.Has(FloatAtomicAdd) {
 		extensions = append(extensions, atomicFloatExtension)
+	}
+	if p.statistics {
+		extensions = append(extensions, statisticsExtension)
 	}
 	if slices.Contains(p.extensions, subsetExtension) { // required whenever it is listed
 		extensions = append(extensions, subsetExtension)

@@ -170,7 +170,14 @@ func (p *pipeline) create(d *Device, k *specialized, cache vk.PipelineCache) err
 			DataSize: uintptr(len(k.constants)), PData: unsafe.Pointer(&k.constants[0]),
 		}
 	}
-	return check("vkCreateComputePipelines", d.vk.CreateComputePipelines(d.handle, cache, 1, &info, nil, &p.handle))
+	if d.physical.statistics {
+		info.Flags = vk.PipelineCreateCaptureStatisticsBitKHR
+	}
+	result := d.vk.CreateComputePipelines(d.handle, cache, 1, &info, nil, &p.handle)
+	if err := check("vkCreateComputePipelines", result); err != nil {
+		return err
+	}
+	return d.reportCompiled(k, k.Words, p.handle)
 }
 
 func (p *pipeline) destroy(d *Device) {

@@ -30,28 +30,16 @@ type Program struct {
 
 // Record calls build to collect steps, and compiles them. It returns the first error of any step.
 func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
-	if build == nil {
-		return nil, wrap("Record", errors.New("the function is nil"))
-	}
-	// The device is not held while build runs, since build may do anything, even close it.
-	if err := d.enter(); err != nil {
-		return nil, wrap("Record", err)
-	}
-	d.calls.Done()
-	r := &Recorder{dev: d, constants: map[string]*allocation{}}
-	build(r)
-	p := &Program{dev: d, steps: r.steps, checks: r.checks, pipelines: map[string]*pipeline{}}
-	constants, err := r.constants, r.err
-	*r = Recorder{dev: d, constants: map[string]*allocation{}, err: fmt.Errorf("recorder: %w", ErrClosed)}
+	recorded, err := d.collect("Record", build)
 	if err != nil {
 		return nil, err
 	}
-
+	p := &Program{dev: d, steps: recorded.steps, checks: recorded.checks, pipelines: map[string]*pipeline{}}
 	if err := d.enter(); err != nil {
 		return nil, wrap("Record", err)
 	}
 	defer d.calls.Done()
-	if err := p.build(constants); err != nil {
+	if err := p.build(recorded.constants); err != nil {
 		p.free()
 		return nil, wrap("Record", err)
 	}
@@ -61,10 +49,30 @@ func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
 	return p, nil
 }
 
+// collect runs build, and returns what it recorded. The Recorder that build saw is closed.
+func (d *Device) collect(call string, build func(r *Recorder)) (Recorder, error) {
+	if build == nil {
+		return Recorder{}, wrap(call, errors.New("the function is nil"))
+	}
+	// The device is not held while build runs, since build may do anything, even close it.
+	if err := d.enter(); err != nil {
+		return Recorder{}, wrap(call, err)
+	}
+	d.calls.Done()
+	r := &Recorder{dev: d, constants: map[string]*allocation{}}
+	build(r)
+	recorded := *r
+	*r = Recorder{dev: d, constants: map[string]*allocation{}, err: fmt.Errorf("recorder: %w", ErrClosed)}
+	return recorded, recorded.err
+}
+
 func (p *Program) build(constants map[string]*allocation) error {
 	seen := map[*allocation]bool{}
 	for _, s := range p.steps {
 		for _, u := range s.uses {
+			if u.memory.role == rolePlaceholder {
+				return fmt.Errorf("%s uses a placeholder, which only Measure takes", s.name)
+			}
 			if u.memory.owner == nil && !seen[u.memory] {
 				seen[u.memory] = true
 				p.tensors = append(p.tensors, u.memory)

@@ -38,17 +38,19 @@ func (c *GlobalCommands) load(find func(name string) uintptr) {
 
 // InstanceCommands holds the instance-level calls. One that the driver lacks is nil.
 type InstanceCommands struct {
-	DestroyInstance                        func(instance Instance, pAllocator unsafe.Pointer)
-	EnumeratePhysicalDevices               func(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result
-	EnumerateDeviceExtensionProperties     func(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result
-	GetPhysicalDeviceProperties            func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties)
-	GetPhysicalDeviceProperties2           func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2)
-	GetPhysicalDeviceFeatures2             func(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2)
-	GetPhysicalDeviceMemoryProperties      func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties)
-	GetPhysicalDeviceQueueFamilyProperties func(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties)
-	CreateDebugUtilsMessengerEXT           func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result
-	DestroyDebugUtilsMessengerEXT          func(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer)
-	CreateDevice                           func(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result
+	DestroyInstance                           func(instance Instance, pAllocator unsafe.Pointer)
+	EnumeratePhysicalDevices                  func(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result
+	EnumerateDeviceExtensionProperties        func(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result
+	GetPhysicalDeviceProperties               func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties)
+	GetPhysicalDeviceProperties2              func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2)
+	GetPhysicalDeviceFeatures2                func(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2)
+	GetPhysicalDeviceMemoryProperties         func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties)
+	GetPhysicalDeviceQueueFamilyProperties    func(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties)
+	GetPhysicalDeviceMemoryProperties2        func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties2)
+	GetPhysicalDeviceExternalBufferProperties func(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties)
+	CreateDebugUtilsMessengerEXT              func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result
+	DestroyDebugUtilsMessengerEXT             func(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer)
+	CreateDevice                              func(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result
 }
 
 func (c *InstanceCommands) load(find func(name string) uintptr) {
@@ -94,6 +96,16 @@ func (c *InstanceCommands) load(find func(name string) uintptr) {
 			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 		}
 	}
+	if address := find("vkGetPhysicalDeviceMemoryProperties2"); address != 0 {
+		c.GetPhysicalDeviceMemoryProperties2 = func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties2) {
+			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+		}
+	}
+	if address := find("vkGetPhysicalDeviceExternalBufferProperties"); address != 0 {
+		c.GetPhysicalDeviceExternalBufferProperties = func(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties) {
+			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pExternalBufferInfo)), uintptr(unsafe.Pointer(pExternalBufferProperties)))
+		}
+	}
 	if address := find("vkCreateDebugUtilsMessengerEXT"); address != 0 {
 		c.CreateDebugUtilsMessengerEXT = func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result {
 			result, _, _ := purego.SyscallN(address, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)))
@@ -115,55 +127,57 @@ func (c *InstanceCommands) load(find func(name string) uintptr) {
 
 // DeviceCommands holds the device-level calls. One that the driver lacks is nil.
 type DeviceCommands struct {
-	DestroyDevice                func(device Device, pAllocator unsafe.Pointer)
-	GetDeviceQueue               func(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue)
-	QueueSubmit                  func(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result
-	AllocateMemory               func(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator unsafe.Pointer, pMemory *DeviceMemory) Result
-	FreeMemory                   func(device Device, memory DeviceMemory, pAllocator unsafe.Pointer)
-	MapMemory                    func(device Device, memory DeviceMemory, offset uint64, size uint64, flags MemoryMapFlags, ppData *unsafe.Pointer) Result
-	FlushMappedMemoryRanges      func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result
-	InvalidateMappedMemoryRanges func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result
-	CreateBuffer                 func(device Device, pCreateInfo *BufferCreateInfo, pAllocator unsafe.Pointer, pBuffer *Buffer) Result
-	DestroyBuffer                func(device Device, buffer Buffer, pAllocator unsafe.Pointer)
-	GetBufferMemoryRequirements  func(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements)
-	BindBufferMemory             func(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result
-	CreateFence                  func(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result
-	DestroyFence                 func(device Device, fence Fence, pAllocator unsafe.Pointer)
-	ResetFences                  func(device Device, fenceCount uint32, pFences *Fence) Result
-	WaitForFences                func(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result
-	CreateQueryPool              func(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result
-	DestroyQueryPool             func(device Device, queryPool QueryPool, pAllocator unsafe.Pointer)
-	GetQueryPoolResults          func(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags QueryResultFlags) Result
-	CreateShaderModule           func(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *ShaderModule) Result
-	DestroyShaderModule          func(device Device, shaderModule ShaderModule, pAllocator unsafe.Pointer)
-	CreatePipelineCache          func(device Device, pCreateInfo *PipelineCacheCreateInfo, pAllocator unsafe.Pointer, pPipelineCache *PipelineCache) Result
-	DestroyPipelineCache         func(device Device, pipelineCache PipelineCache, pAllocator unsafe.Pointer)
-	GetPipelineCacheData         func(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) Result
-	CreateComputePipelines       func(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Pipeline) Result
-	DestroyPipeline              func(device Device, pipeline Pipeline, pAllocator unsafe.Pointer)
-	CreatePipelineLayout         func(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *PipelineLayout) Result
-	DestroyPipelineLayout        func(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer)
-	CreateDescriptorSetLayout    func(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *DescriptorSetLayout) Result
-	DestroyDescriptorSetLayout   func(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator unsafe.Pointer)
-	CreateDescriptorPool         func(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *DescriptorPool) Result
-	DestroyDescriptorPool        func(device Device, descriptorPool DescriptorPool, pAllocator unsafe.Pointer)
-	AllocateDescriptorSets       func(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result
-	UpdateDescriptorSets         func(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer)
-	CreateCommandPool            func(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator unsafe.Pointer, pCommandPool *CommandPool) Result
-	DestroyCommandPool           func(device Device, commandPool CommandPool, pAllocator unsafe.Pointer)
-	AllocateCommandBuffers       func(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result
-	BeginCommandBuffer           func(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result
-	EndCommandBuffer             func(commandBuffer CommandBuffer) Result
-	CmdBindPipeline              func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, pipeline Pipeline)
-	CmdBindDescriptorSets        func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32)
-	CmdPushConstants             func(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags ShaderStageFlags, offset uint32, size uint32, pValues unsafe.Pointer)
-	CmdDispatch                  func(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32)
-	CmdCopyBuffer                func(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy)
-	CmdFillBuffer                func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32)
-	CmdCopyBufferToImage         func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy)
-	CmdPipelineBarrier           func(commandBuffer CommandBuffer, srcStageMask PipelineStageFlags, dstStageMask PipelineStageFlags, dependencyFlags DependencyFlags, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier)
-	CmdResetQueryPool            func(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32)
-	CmdWriteTimestamp            func(commandBuffer CommandBuffer, pipelineStage PipelineStageFlags, queryPool QueryPool, query uint32)
+	DestroyDevice                      func(device Device, pAllocator unsafe.Pointer)
+	GetDeviceQueue                     func(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue)
+	QueueSubmit                        func(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result
+	AllocateMemory                     func(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator unsafe.Pointer, pMemory *DeviceMemory) Result
+	FreeMemory                         func(device Device, memory DeviceMemory, pAllocator unsafe.Pointer)
+	MapMemory                          func(device Device, memory DeviceMemory, offset uint64, size uint64, flags MemoryMapFlags, ppData *unsafe.Pointer) Result
+	GetMemoryHostPointerPropertiesEXT  func(device Device, handleType ExternalMemoryHandleTypeFlags, pHostPointer unsafe.Pointer, pMemoryHostPointerProperties *MemoryHostPointerPropertiesEXT) Result
+	FlushMappedMemoryRanges            func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result
+	InvalidateMappedMemoryRanges       func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result
+	CreateBuffer                       func(device Device, pCreateInfo *BufferCreateInfo, pAllocator unsafe.Pointer, pBuffer *Buffer) Result
+	DestroyBuffer                      func(device Device, buffer Buffer, pAllocator unsafe.Pointer)
+	GetBufferMemoryRequirements        func(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements)
+	BindBufferMemory                   func(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result
+	CreateFence                        func(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result
+	DestroyFence                       func(device Device, fence Fence, pAllocator unsafe.Pointer)
+	ResetFences                        func(device Device, fenceCount uint32, pFences *Fence) Result
+	WaitForFences                      func(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result
+	CreateQueryPool                    func(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result
+	DestroyQueryPool                   func(device Device, queryPool QueryPool, pAllocator unsafe.Pointer)
+	GetQueryPoolResults                func(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags QueryResultFlags) Result
+	CreateShaderModule                 func(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *ShaderModule) Result
+	DestroyShaderModule                func(device Device, shaderModule ShaderModule, pAllocator unsafe.Pointer)
+	CreatePipelineCache                func(device Device, pCreateInfo *PipelineCacheCreateInfo, pAllocator unsafe.Pointer, pPipelineCache *PipelineCache) Result
+	DestroyPipelineCache               func(device Device, pipelineCache PipelineCache, pAllocator unsafe.Pointer)
+	GetPipelineCacheData               func(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) Result
+	CreateComputePipelines             func(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Pipeline) Result
+	DestroyPipeline                    func(device Device, pipeline Pipeline, pAllocator unsafe.Pointer)
+	CreatePipelineLayout               func(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *PipelineLayout) Result
+	DestroyPipelineLayout              func(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer)
+	GetPipelineExecutableStatisticsKHR func(device Device, pExecutableInfo *PipelineExecutableInfoKHR, pStatisticCount *uint32, pStatistics *PipelineExecutableStatisticKHR) Result
+	CreateDescriptorSetLayout          func(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *DescriptorSetLayout) Result
+	DestroyDescriptorSetLayout         func(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator unsafe.Pointer)
+	CreateDescriptorPool               func(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *DescriptorPool) Result
+	DestroyDescriptorPool              func(device Device, descriptorPool DescriptorPool, pAllocator unsafe.Pointer)
+	AllocateDescriptorSets             func(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result
+	UpdateDescriptorSets               func(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer)
+	CreateCommandPool                  func(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator unsafe.Pointer, pCommandPool *CommandPool) Result
+	DestroyCommandPool                 func(device Device, commandPool CommandPool, pAllocator unsafe.Pointer)
+	AllocateCommandBuffers             func(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result
+	BeginCommandBuffer                 func(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result
+	EndCommandBuffer                   func(commandBuffer CommandBuffer) Result
+	CmdBindPipeline                    func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, pipeline Pipeline)
+	CmdBindDescriptorSets              func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32)
+	CmdPushConstants                   func(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags ShaderStageFlags, offset uint32, size uint32, pValues unsafe.Pointer)
+	CmdDispatch                        func(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32)
+	CmdCopyBuffer                      func(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy)
+	CmdFillBuffer                      func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32)
+	CmdCopyBufferToImage               func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy)
+	CmdPipelineBarrier                 func(commandBuffer CommandBuffer, srcStageMask PipelineStageFlags, dstStageMask PipelineStageFlags, dependencyFlags DependencyFlags, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier)
+	CmdResetQueryPool                  func(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32)
+	CmdWriteTimestamp                  func(commandBuffer CommandBuffer, pipelineStage PipelineStageFlags, queryPool QueryPool, query uint32)
 }
 
 func (c *DeviceCommands) load(find func(name string) uintptr) {
@@ -197,6 +211,12 @@ func (c *DeviceCommands) load(find func(name string) uintptr) {
 	if address := find("vkMapMemory"); address != 0 {
 		c.MapMemory = func(device Device, memory DeviceMemory, offset uint64, size uint64, flags MemoryMapFlags, ppData *unsafe.Pointer) Result {
 			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
+			return Result(int32(result))
+		}
+	}
+	if address := find("vkGetMemoryHostPointerPropertiesEXT"); address != 0 {
+		c.GetMemoryHostPointerPropertiesEXT = func(device Device, handleType ExternalMemoryHandleTypeFlags, pHostPointer unsafe.Pointer, pMemoryHostPointerProperties *MemoryHostPointerPropertiesEXT) Result {
+			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(handleType), uintptr(pHostPointer), uintptr(unsafe.Pointer(pMemoryHostPointerProperties)))
 			return Result(int32(result))
 		}
 	}
@@ -322,6 +342,12 @@ func (c *DeviceCommands) load(find func(name string) uintptr) {
 	if address := find("vkDestroyPipelineLayout"); address != 0 {
 		c.DestroyPipelineLayout = func(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer) {
 			purego.SyscallN(address, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
+		}
+	}
+	if address := find("vkGetPipelineExecutableStatisticsKHR"); address != 0 {
+		c.GetPipelineExecutableStatisticsKHR = func(device Device, pExecutableInfo *PipelineExecutableInfoKHR, pStatisticCount *uint32, pStatistics *PipelineExecutableStatisticKHR) Result {
+			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pExecutableInfo)), uintptr(unsafe.Pointer(pStatisticCount)), uintptr(unsafe.Pointer(pStatistics)))
+			return Result(int32(result))
 		}
 	}
 	if address := find("vkCreateDescriptorSetLayout"); address != 0 {

@@ -102,6 +102,31 @@ const (
 	DescriptorTypeInputAttachment      DescriptorType = 10
 )
 
+// Values of DriverId.
+const (
+	DriverIDMesaLlvmpipe DriverId = 13
+	DriverIDMoltenvk     DriverId = 14
+)
+
+// Values of ExternalMemoryFeatureFlags.
+const (
+	ExternalMemoryFeatureDedicatedOnlyBit ExternalMemoryFeatureFlags = 1 << 0
+	ExternalMemoryFeatureExportableBit    ExternalMemoryFeatureFlags = 1 << 1
+	ExternalMemoryFeatureImportableBit    ExternalMemoryFeatureFlags = 1 << 2
+)
+
+// Values of ExternalMemoryHandleTypeFlags.
+const (
+	ExternalMemoryHandleTypeOpaqueFdBit          ExternalMemoryHandleTypeFlags = 1 << 0
+	ExternalMemoryHandleTypeOpaqueWin32Bit       ExternalMemoryHandleTypeFlags = 1 << 1
+	ExternalMemoryHandleTypeOpaqueWin32KmtBit    ExternalMemoryHandleTypeFlags = 1 << 2
+	ExternalMemoryHandleTypeD3d11TextureBit      ExternalMemoryHandleTypeFlags = 1 << 3
+	ExternalMemoryHandleTypeD3d11TextureKmtBit   ExternalMemoryHandleTypeFlags = 1 << 4
+	ExternalMemoryHandleTypeD3d12HeapBit         ExternalMemoryHandleTypeFlags = 1 << 5
+	ExternalMemoryHandleTypeD3d12ResourceBit     ExternalMemoryHandleTypeFlags = 1 << 6
+	ExternalMemoryHandleTypeHostAllocationBitEXT ExternalMemoryHandleTypeFlags = 1 << 7
+)
+
 // Values of FenceCreateFlags.
 const (
 	FenceCreateSignaledBit FenceCreateFlags = 1 << 0
@@ -164,9 +189,18 @@ const (
 
 // Values of PipelineCreateFlags.
 const (
-	PipelineCreateDisableOptimizationBit PipelineCreateFlags = 1 << 0
-	PipelineCreateAllowDerivativesBit    PipelineCreateFlags = 1 << 1
-	PipelineCreateDerivativeBit          PipelineCreateFlags = 1 << 2
+	PipelineCreateDisableOptimizationBit  PipelineCreateFlags = 1 << 0
+	PipelineCreateAllowDerivativesBit     PipelineCreateFlags = 1 << 1
+	PipelineCreateDerivativeBit           PipelineCreateFlags = 1 << 2
+	PipelineCreateCaptureStatisticsBitKHR PipelineCreateFlags = 1 << 6
+)
+
+// Values of PipelineExecutableStatisticFormatKHR.
+const (
+	PipelineExecutableStatisticFormatBool32KHR  PipelineExecutableStatisticFormatKHR = 0
+	PipelineExecutableStatisticFormatInt64KHR   PipelineExecutableStatisticFormatKHR = 1
+	PipelineExecutableStatisticFormatUint64KHR  PipelineExecutableStatisticFormatKHR = 2
+	PipelineExecutableStatisticFormatFloat64KHR PipelineExecutableStatisticFormatKHR = 3
 )
 
 // Values of PipelineStageFlags.
@@ -230,26 +264,27 @@ const (
 
 // Values of Result.
 const (
-	Success                   Result = 0
-	NotReady                  Result = 1
-	Timeout                   Result = 2
-	EventSet                  Result = 3
-	EventReset                Result = 4
-	Incomplete                Result = 5
-	ErrorOutOfHostMemory      Result = -1
-	ErrorOutOfDeviceMemory    Result = -2
-	ErrorInitializationFailed Result = -3
-	ErrorDeviceLost           Result = -4
-	ErrorMemoryMapFailed      Result = -5
-	ErrorLayerNotPresent      Result = -6
-	ErrorExtensionNotPresent  Result = -7
-	ErrorFeatureNotPresent    Result = -8
-	ErrorIncompatibleDriver   Result = -9
-	ErrorTooManyObjects       Result = -10
-	ErrorFormatNotSupported   Result = -11
-	ErrorFragmentedPool       Result = -12
-	ErrorUnknown              Result = -13
-	ErrorOutOfPoolMemory      Result = -1000069000
+	Success                    Result = 0
+	NotReady                   Result = 1
+	Timeout                    Result = 2
+	EventSet                   Result = 3
+	EventReset                 Result = 4
+	Incomplete                 Result = 5
+	ErrorOutOfHostMemory       Result = -1
+	ErrorOutOfDeviceMemory     Result = -2
+	ErrorInitializationFailed  Result = -3
+	ErrorDeviceLost            Result = -4
+	ErrorMemoryMapFailed       Result = -5
+	ErrorLayerNotPresent       Result = -6
+	ErrorExtensionNotPresent   Result = -7
+	ErrorFeatureNotPresent     Result = -8
+	ErrorIncompatibleDriver    Result = -9
+	ErrorTooManyObjects        Result = -10
+	ErrorFormatNotSupported    Result = -11
+	ErrorFragmentedPool        Result = -12
+	ErrorUnknown               Result = -13
+	ErrorInvalidExternalHandle Result = -1000072003
+	ErrorOutOfPoolMemory       Result = -1000069000
 )
 
 // Values of SampleCountFlags.
@@ -261,6 +296,13 @@ const (
 	SampleCount16Bit SampleCountFlags = 1 << 4
 	SampleCount32Bit SampleCountFlags = 1 << 5
 	SampleCount64Bit SampleCountFlags = 1 << 6
+)
+
+// Values of ShaderFloatControlsIndependence.
+const (
+	ShaderFloatControlsIndependence32BitOnly ShaderFloatControlsIndependence = 0
+	ShaderFloatControlsIndependenceAll       ShaderFloatControlsIndependence = 1
+	ShaderFloatControlsIndependenceNone      ShaderFloatControlsIndependence = 2
 )
 
 // Values of ShaderStageFlags.
@@ -283,43 +325,55 @@ const (
 
 // Values of StructureType.
 const (
-	StructureTypeApplicationInfo                            StructureType = 0
-	StructureTypeBufferCreateInfo                           StructureType = 12
-	StructureTypeBufferMemoryBarrier                        StructureType = 44
-	StructureTypeCommandBufferAllocateInfo                  StructureType = 40
-	StructureTypeCommandBufferBeginInfo                     StructureType = 42
-	StructureTypeCommandPoolCreateInfo                      StructureType = 39
-	StructureTypeComputePipelineCreateInfo                  StructureType = 29
-	StructureTypeDebugUtilsMessengerCallbackDataEXT         StructureType = 1000128003
-	StructureTypeDebugUtilsMessengerCreateInfoEXT           StructureType = 1000128004
-	StructureTypeDescriptorPoolCreateInfo                   StructureType = 33
-	StructureTypeDescriptorSetAllocateInfo                  StructureType = 34
-	StructureTypeDescriptorSetLayoutCreateInfo              StructureType = 32
-	StructureTypeDeviceCreateInfo                           StructureType = 3
-	StructureTypeDeviceQueueCreateInfo                      StructureType = 2
-	StructureTypeFenceCreateInfo                            StructureType = 8
-	StructureTypeImageMemoryBarrier                         StructureType = 45
-	StructureTypeInstanceCreateInfo                         StructureType = 1
-	StructureTypeMappedMemoryRange                          StructureType = 6
-	StructureTypeMemoryAllocateInfo                         StructureType = 5
-	StructureTypeMemoryBarrier                              StructureType = 46
-	StructureTypePhysicalDevice16bitStorageFeatures         StructureType = 1000083000
-	StructureTypePhysicalDeviceDriverProperties             StructureType = 1000196000
-	StructureTypePhysicalDeviceFeatures2                    StructureType = 1000059000
-	StructureTypePhysicalDeviceIDProperties                 StructureType = 1000071004
-	StructureTypePhysicalDeviceMaintenance3Properties       StructureType = 1000168000
-	StructureTypePhysicalDeviceProperties2                  StructureType = 1000059001
-	StructureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT StructureType = 1000260000
-	StructureTypePhysicalDeviceShaderFloat16Int8Features    StructureType = 1000082000
-	StructureTypePhysicalDeviceSubgroupProperties           StructureType = 1000094000
-	StructureTypePipelineCacheCreateInfo                    StructureType = 17
-	StructureTypePipelineLayoutCreateInfo                   StructureType = 30
-	StructureTypePipelineShaderStageCreateInfo              StructureType = 18
-	StructureTypeQueryPoolCreateInfo                        StructureType = 11
-	StructureTypeShaderModuleCreateInfo                     StructureType = 16
-	StructureTypeSubmitInfo                                 StructureType = 4
-	StructureTypeValidationFeaturesEXT                      StructureType = 1000247000
-	StructureTypeWriteDescriptorSet                         StructureType = 35
+	StructureTypeApplicationInfo                                       StructureType = 0
+	StructureTypeBufferCreateInfo                                      StructureType = 12
+	StructureTypeBufferMemoryBarrier                                   StructureType = 44
+	StructureTypeCommandBufferAllocateInfo                             StructureType = 40
+	StructureTypeCommandBufferBeginInfo                                StructureType = 42
+	StructureTypeCommandPoolCreateInfo                                 StructureType = 39
+	StructureTypeComputePipelineCreateInfo                             StructureType = 29
+	StructureTypeDebugUtilsMessengerCallbackDataEXT                    StructureType = 1000128003
+	StructureTypeDebugUtilsMessengerCreateInfoEXT                      StructureType = 1000128004
+	StructureTypeDescriptorPoolCreateInfo                              StructureType = 33
+	StructureTypeDescriptorSetAllocateInfo                             StructureType = 34
+	StructureTypeDescriptorSetLayoutCreateInfo                         StructureType = 32
+	StructureTypeDeviceCreateInfo                                      StructureType = 3
+	StructureTypeDeviceQueueCreateInfo                                 StructureType = 2
+	StructureTypeExternalBufferProperties                              StructureType = 1000071003
+	StructureTypeExternalMemoryBufferCreateInfo                        StructureType = 1000072000
+	StructureTypeFenceCreateInfo                                       StructureType = 8
+	StructureTypeImageMemoryBarrier                                    StructureType = 45
+	StructureTypeImportMemoryHostPointerInfoEXT                        StructureType = 1000178000
+	StructureTypeInstanceCreateInfo                                    StructureType = 1
+	StructureTypeMappedMemoryRange                                     StructureType = 6
+	StructureTypeMemoryAllocateInfo                                    StructureType = 5
+	StructureTypeMemoryBarrier                                         StructureType = 46
+	StructureTypeMemoryHostPointerPropertiesEXT                        StructureType = 1000178001
+	StructureTypePhysicalDevice16bitStorageFeatures                    StructureType = 1000083000
+	StructureTypePhysicalDeviceDriverProperties                        StructureType = 1000196000
+	StructureTypePhysicalDeviceExternalBufferInfo                      StructureType = 1000071002
+	StructureTypePhysicalDeviceExternalMemoryHostPropertiesEXT         StructureType = 1000178002
+	StructureTypePhysicalDeviceFeatures2                               StructureType = 1000059000
+	StructureTypePhysicalDeviceFloatControlsProperties                 StructureType = 1000197000
+	StructureTypePhysicalDeviceIDProperties                            StructureType = 1000071004
+	StructureTypePhysicalDeviceMaintenance3Properties                  StructureType = 1000168000
+	StructureTypePhysicalDeviceMemoryBudgetPropertiesEXT               StructureType = 1000237000
+	StructureTypePhysicalDeviceMemoryProperties2                       StructureType = 1000059006
+	StructureTypePhysicalDevicePipelineExecutablePropertiesFeaturesKHR StructureType = 1000269000
+	StructureTypePhysicalDeviceProperties2                             StructureType = 1000059001
+	StructureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT            StructureType = 1000260000
+	StructureTypePhysicalDeviceShaderFloat16Int8Features               StructureType = 1000082000
+	StructureTypePhysicalDeviceSubgroupProperties                      StructureType = 1000094000
+	StructureTypePipelineCacheCreateInfo                               StructureType = 17
+	StructureTypePipelineExecutableInfoKHR                             StructureType = 1000269003
+	StructureTypePipelineExecutableStatisticKHR                        StructureType = 1000269004
+	StructureTypePipelineLayoutCreateInfo                              StructureType = 30
+	StructureTypePipelineShaderStageCreateInfo                         StructureType = 18
+	StructureTypeQueryPoolCreateInfo                                   StructureType = 11
+	StructureTypeShaderModuleCreateInfo                                StructureType = 16
+	StructureTypeSubmitInfo                                            StructureType = 4
+	StructureTypeValidationFeaturesEXT                                 StructureType = 1000247000
+	StructureTypeWriteDescriptorSet                                    StructureType = 35
 )
 
 // Values of SubgroupFeatureFlags.
@@ -356,24 +410,25 @@ const (
 )
 
 var resultNames = map[Result]string{
-	Success:                   "VK_SUCCESS",
-	NotReady:                  "VK_NOT_READY",
-	Timeout:                   "VK_TIMEOUT",
-	EventSet:                  "VK_EVENT_SET",
-	EventReset:                "VK_EVENT_RESET",
-	Incomplete:                "VK_INCOMPLETE",
-	ErrorOutOfHostMemory:      "VK_ERROR_OUT_OF_HOST_MEMORY",
-	ErrorOutOfDeviceMemory:    "VK_ERROR_OUT_OF_DEVICE_MEMORY",
-	ErrorInitializationFailed: "VK_ERROR_INITIALIZATION_FAILED",
-	ErrorDeviceLost:           "VK_ERROR_DEVICE_LOST",
-	ErrorMemoryMapFailed:      "VK_ERROR_MEMORY_MAP_FAILED",
-	ErrorLayerNotPresent:      "VK_ERROR_LAYER_NOT_PRESENT",
-	ErrorExtensionNotPresent:  "VK_ERROR_EXTENSION_NOT_PRESENT",
-	ErrorFeatureNotPresent:    "VK_ERROR_FEATURE_NOT_PRESENT",
-	ErrorIncompatibleDriver:   "VK_ERROR_INCOMPATIBLE_DRIVER",
-	ErrorTooManyObjects:       "VK_ERROR_TOO_MANY_OBJECTS",
-	ErrorFormatNotSupported:   "VK_ERROR_FORMAT_NOT_SUPPORTED",
-	ErrorFragmentedPool:       "VK_ERROR_FRAGMENTED_POOL",
-	ErrorUnknown:              "VK_ERROR_UNKNOWN",
-	ErrorOutOfPoolMemory:      "VK_ERROR_OUT_OF_POOL_MEMORY",
+	Success:                    "VK_SUCCESS",
+	NotReady:                   "VK_NOT_READY",
+	Timeout:                    "VK_TIMEOUT",
+	EventSet:                   "VK_EVENT_SET",
+	EventReset:                 "VK_EVENT_RESET",
+	Incomplete:                 "VK_INCOMPLETE",
+	ErrorOutOfHostMemory:       "VK_ERROR_OUT_OF_HOST_MEMORY",
+	ErrorOutOfDeviceMemory:     "VK_ERROR_OUT_OF_DEVICE_MEMORY",
+	ErrorInitializationFailed:  "VK_ERROR_INITIALIZATION_FAILED",
+	ErrorDeviceLost:            "VK_ERROR_DEVICE_LOST",
+	ErrorMemoryMapFailed:       "VK_ERROR_MEMORY_MAP_FAILED",
+	ErrorLayerNotPresent:       "VK_ERROR_LAYER_NOT_PRESENT",
+	ErrorExtensionNotPresent:   "VK_ERROR_EXTENSION_NOT_PRESENT",
+	ErrorFeatureNotPresent:     "VK_ERROR_FEATURE_NOT_PRESENT",
+	ErrorIncompatibleDriver:    "VK_ERROR_INCOMPATIBLE_DRIVER",
+	ErrorTooManyObjects:        "VK_ERROR_TOO_MANY_OBJECTS",
+	ErrorFormatNotSupported:    "VK_ERROR_FORMAT_NOT_SUPPORTED",
+	ErrorFragmentedPool:        "VK_ERROR_FRAGMENTED_POOL",
+	ErrorUnknown:               "VK_ERROR_UNKNOWN",
+	ErrorInvalidExternalHandle: "VK_ERROR_INVALID_EXTERNAL_HANDLE",
+	ErrorOutOfPoolMemory:       "VK_ERROR_OUT_OF_POOL_MEMORY",
 }

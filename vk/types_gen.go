@@ -321,6 +321,36 @@ type Extent3D struct {
 	Depth  uint32
 }
 
+// ExternalBufferProperties is VkExternalBufferProperties.
+type ExternalBufferProperties struct {
+	_                        structs.HostLayout
+	SType                    StructureType
+	PNext                    unsafe.Pointer
+	ExternalMemoryProperties ExternalMemoryProperties
+}
+
+// ExternalMemoryBufferCreateInfo is VkExternalMemoryBufferCreateInfo.
+type ExternalMemoryBufferCreateInfo struct {
+	_           structs.HostLayout
+	SType       StructureType
+	PNext       unsafe.Pointer
+	HandleTypes ExternalMemoryHandleTypeFlags
+}
+
+// ExternalMemoryFeatureFlags is VkExternalMemoryFeatureFlags.
+type ExternalMemoryFeatureFlags uint32
+
+// ExternalMemoryHandleTypeFlags is VkExternalMemoryHandleTypeFlags.
+type ExternalMemoryHandleTypeFlags uint32
+
+// ExternalMemoryProperties is VkExternalMemoryProperties.
+type ExternalMemoryProperties struct {
+	_                             structs.HostLayout
+	ExternalMemoryFeatures        ExternalMemoryFeatureFlags
+	ExportFromImportedHandleTypes ExternalMemoryHandleTypeFlags
+	CompatibleHandleTypes         ExternalMemoryHandleTypeFlags
+}
+
 // Fence is VkFence.
 type Fence uint64
 
@@ -376,6 +406,15 @@ type ImageSubresourceRange struct {
 	LevelCount     uint32
 	BaseArrayLayer uint32
 	LayerCount     uint32
+}
+
+// ImportMemoryHostPointerInfoEXT is VkImportMemoryHostPointerInfoEXT.
+type ImportMemoryHostPointerInfoEXT struct {
+	_            structs.HostLayout
+	SType        StructureType
+	PNext        unsafe.Pointer
+	HandleType   ExternalMemoryHandleTypeFlags
+	PHostPointer unsafe.Pointer
 }
 
 // Instance is VkInstance.
@@ -435,6 +474,14 @@ type MemoryHeap struct {
 // MemoryHeapFlags is VkMemoryHeapFlags.
 type MemoryHeapFlags uint32
 
+// MemoryHostPointerPropertiesEXT is VkMemoryHostPointerPropertiesEXT.
+type MemoryHostPointerPropertiesEXT struct {
+	_              structs.HostLayout
+	SType          StructureType
+	PNext          unsafe.Pointer
+	MemoryTypeBits uint32
+}
+
 // MemoryMapFlags is VkMemoryMapFlags.
 type MemoryMapFlags uint32
 
@@ -487,6 +534,24 @@ type PhysicalDeviceDriverProperties struct {
 	DriverName         [256]byte
 	DriverInfo         [256]byte
 	ConformanceVersion ConformanceVersion
+}
+
+// PhysicalDeviceExternalBufferInfo is VkPhysicalDeviceExternalBufferInfo.
+type PhysicalDeviceExternalBufferInfo struct {
+	_          structs.HostLayout
+	SType      StructureType
+	PNext      unsafe.Pointer
+	Flags      BufferCreateFlags
+	Usage      BufferUsageFlags
+	HandleType ExternalMemoryHandleTypeFlags
+}
+
+// PhysicalDeviceExternalMemoryHostPropertiesEXT is VkPhysicalDeviceExternalMemoryHostPropertiesEXT.
+type PhysicalDeviceExternalMemoryHostPropertiesEXT struct {
+	_                               structs.HostLayout
+	SType                           StructureType
+	PNext                           unsafe.Pointer
+	MinImportedHostPointerAlignment uint64
 }
 
 // PhysicalDeviceFeatures is VkPhysicalDeviceFeatures.
@@ -555,6 +620,30 @@ type PhysicalDeviceFeatures2 struct {
 	SType    StructureType
 	PNext    unsafe.Pointer
 	Features PhysicalDeviceFeatures
+}
+
+// PhysicalDeviceFloatControlsProperties is VkPhysicalDeviceFloatControlsProperties.
+type PhysicalDeviceFloatControlsProperties struct {
+	_                                     structs.HostLayout
+	SType                                 StructureType
+	PNext                                 unsafe.Pointer
+	DenormBehaviorIndependence            ShaderFloatControlsIndependence
+	RoundingModeIndependence              ShaderFloatControlsIndependence
+	ShaderSignedZeroInfNanPreserveFloat16 uint32
+	ShaderSignedZeroInfNanPreserveFloat32 uint32
+	ShaderSignedZeroInfNanPreserveFloat64 uint32
+	ShaderDenormPreserveFloat16           uint32
+	ShaderDenormPreserveFloat32           uint32
+	ShaderDenormPreserveFloat64           uint32
+	ShaderDenormFlushToZeroFloat16        uint32
+	ShaderDenormFlushToZeroFloat32        uint32
+	ShaderDenormFlushToZeroFloat64        uint32
+	ShaderRoundingModeRTEFloat16          uint32
+	ShaderRoundingModeRTEFloat32          uint32
+	ShaderRoundingModeRTEFloat64          uint32
+	ShaderRoundingModeRTZFloat16          uint32
+	ShaderRoundingModeRTZFloat32          uint32
+	ShaderRoundingModeRTZFloat64          uint32
 }
 
 // PhysicalDeviceIDProperties is VkPhysicalDeviceIDProperties.
@@ -689,6 +778,15 @@ type PhysicalDeviceMaintenance3Properties struct {
 	MaxMemoryAllocationSize uint64
 }
 
+// PhysicalDeviceMemoryBudgetPropertiesEXT is VkPhysicalDeviceMemoryBudgetPropertiesEXT.
+type PhysicalDeviceMemoryBudgetPropertiesEXT struct {
+	_          structs.HostLayout
+	SType      StructureType
+	PNext      unsafe.Pointer
+	HeapBudget [16]uint64
+	HeapUsage  [16]uint64
+}
+
 // PhysicalDeviceMemoryProperties is VkPhysicalDeviceMemoryProperties.
 type PhysicalDeviceMemoryProperties struct {
 	_               structs.HostLayout
@@ -696,6 +794,22 @@ type PhysicalDeviceMemoryProperties struct {
 	MemoryTypes     [32]MemoryType
 	MemoryHeapCount uint32
 	MemoryHeaps     [16]MemoryHeap
+}
+
+// PhysicalDeviceMemoryProperties2 is VkPhysicalDeviceMemoryProperties2.
+type PhysicalDeviceMemoryProperties2 struct {
+	_                structs.HostLayout
+	SType            StructureType
+	PNext            unsafe.Pointer
+	MemoryProperties PhysicalDeviceMemoryProperties
+}
+
+// PhysicalDevicePipelineExecutablePropertiesFeaturesKHR is VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR.
+type PhysicalDevicePipelineExecutablePropertiesFeaturesKHR struct {
+	_                      structs.HostLayout
+	SType                  StructureType
+	PNext                  unsafe.Pointer
+	PipelineExecutableInfo uint32
 }
 
 // PhysicalDeviceProperties is VkPhysicalDeviceProperties.
@@ -797,6 +911,29 @@ type PipelineCacheCreateInfo struct {
 // PipelineCreateFlags is VkPipelineCreateFlags.
 type PipelineCreateFlags uint32
 
+// PipelineExecutableInfoKHR is VkPipelineExecutableInfoKHR.
+type PipelineExecutableInfoKHR struct {
+	_               structs.HostLayout
+	SType           StructureType
+	PNext           unsafe.Pointer
+	Pipeline        Pipeline
+	ExecutableIndex uint32
+}
+
+// PipelineExecutableStatisticFormatKHR is VkPipelineExecutableStatisticFormatKHR.
+type PipelineExecutableStatisticFormatKHR int32
+
+// PipelineExecutableStatisticKHR is VkPipelineExecutableStatisticKHR.
+type PipelineExecutableStatisticKHR struct {
+	_           structs.HostLayout
+	SType       StructureType
+	PNext       unsafe.Pointer
+	Name        [256]byte
+	Description [256]byte
+	Format      PipelineExecutableStatisticFormatKHR
+	Value       uint64
+}
+
 // PipelineLayout is VkPipelineLayout.
 type PipelineLayout uint64
 
@@ -893,6 +1030,9 @@ type Sampler uint64
 
 // Semaphore is VkSemaphore.
 type Semaphore uint64
+
+// ShaderFloatControlsIndependence is VkShaderFloatControlsIndependence.
+type ShaderFloatControlsIndependence int32
 
 // ShaderModule is VkShaderModule.
 type ShaderModule uint64

@@ -7,10 +7,11 @@ var wantedCommands = []string{
 	"vkDestroyInstance", "vkEnumeratePhysicalDevices", "vkEnumerateDeviceExtensionProperties",
 	"vkGetPhysicalDeviceProperties", "vkGetPhysicalDeviceProperties2", "vkGetPhysicalDeviceFeatures2",
 	"vkGetPhysicalDeviceMemoryProperties", "vkGetPhysicalDeviceQueueFamilyProperties",
+	"vkGetPhysicalDeviceMemoryProperties2", "vkGetPhysicalDeviceExternalBufferProperties",
 	"vkCreateDebugUtilsMessengerEXT", "vkDestroyDebugUtilsMessengerEXT", "vkCreateDevice",
 
 	"vkDestroyDevice", "vkGetDeviceQueue", "vkQueueSubmit",
-	"vkAllocateMemory", "vkFreeMemory", "vkMapMemory",
+	"vkAllocateMemory", "vkFreeMemory", "vkMapMemory", "vkGetMemoryHostPointerPropertiesEXT",
 	"vkFlushMappedMemoryRanges", "vkInvalidateMappedMemoryRanges",
 	"vkCreateBuffer", "vkDestroyBuffer", "vkGetBufferMemoryRequirements", "vkBindBufferMemory",
 	"vkCreateFence", "vkDestroyFence", "vkResetFences", "vkWaitForFences",
@@ -18,6 +19,7 @@ var wantedCommands = []string{
 	"vkCreateShaderModule", "vkDestroyShaderModule",
 	"vkCreatePipelineCache", "vkDestroyPipelineCache", "vkGetPipelineCacheData",
 	"vkCreateComputePipelines", "vkDestroyPipeline", "vkCreatePipelineLayout", "vkDestroyPipelineLayout",
+	"vkGetPipelineExecutableStatisticsKHR",
 	"vkCreateDescriptorSetLayout", "vkDestroyDescriptorSetLayout",
 	"vkCreateDescriptorPool", "vkDestroyDescriptorPool", "vkAllocateDescriptorSets", "vkUpdateDescriptorSets",
 	"vkCreateCommandPool", "vkDestroyCommandPool", "vkAllocateCommandBuffers",
@@ -32,13 +34,18 @@ var wantedStructs = []string{
 	"VkPhysicalDeviceIDProperties", "VkPhysicalDeviceSubgroupProperties",
 	"VkPhysicalDeviceMaintenance3Properties", "VkPhysicalDeviceDriverProperties",
 	"VkPhysicalDevice16BitStorageFeatures", "VkPhysicalDeviceShaderFloat16Int8Features",
-	"VkPhysicalDeviceShaderAtomicFloatFeaturesEXT",
+	"VkPhysicalDeviceShaderAtomicFloatFeaturesEXT", "VkPhysicalDeviceFloatControlsProperties",
+	"VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR", "VkPhysicalDeviceMemoryBudgetPropertiesEXT",
+	"VkPhysicalDeviceExternalMemoryHostPropertiesEXT", "VkImportMemoryHostPointerInfoEXT",
+	"VkExternalMemoryBufferCreateInfo",
 	"VkValidationFeaturesEXT", "VkDebugUtilsMessengerCallbackDataEXT",
 }
 
 // wantedConstants come from later versions or extensions. An enum's original values are always generated.
 var wantedConstants = []string{
 	"VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR", "VK_ERROR_OUT_OF_POOL_MEMORY",
+	"VK_ERROR_INVALID_EXTERNAL_HANDLE", "VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT",
+	"VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR", "VK_DRIVER_ID_MOLTENVK", "VK_DRIVER_ID_MESA_LLVMPIPE",
 }
 
 // sparseEnums are long lists of which only wanted values are generated.
