@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/slab"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -29,7 +31,7 @@ type FBPOptions struct {
 type FBP struct {
 	geometry                   tomo.Geometry
 	opts                       FBPOptions
-	chain, filter, backproject *slabRunner
+	chain, filter, backproject *slab.Runner[float32, float32]
 }
 
 // NewFBP checks a geometry and options, and keeps a copy. Device memory is taken on first use.
@@ -43,33 +45,51 @@ func NewFBP(dev *engine.Device, g tomo.Geometry, opts FBPOptions) (*FBP, error) 
 	g.Angles, g.Axis, opts.Filter.Response = slices.Clone(g.Angles), slices.Clone(g.Axis), slices.Clone(opts.Filter.Response)
 	f := &FBP{geometry: g, opts: opts}
 
-	// An empty stack meets every check of the ops, and compiles nothing.
-	trial, err := dev.Record(func(r *engine.Recorder) { f.Record(r, nil, engine.Scratch[float32](r, 0, len(g.Angles), g.Bins)) })
+	// An empty stack meets every check of the ops.
+	_, err := dev.Measure(func(r *engine.Recorder) {
+		f.Record(r, nil, engine.Placeholder[float32](r, 0, len(g.Angles), g.Bins))
+	})
 	if err != nil {
 		return nil, named("NewFBP", err)
 	}
-	trial.Close()
 
 	height, width := g.SliceShape()
-	if err := checkItemsFit(dev, len(g.Angles)*g.Bins, height*width); err != nil {
-		return nil, named("NewFBP", err)
+	sinogram, slice := [2]int{len(g.Angles), g.Bins}, [2]int{height, width}
+	// Refused here, before the caller has allocated one.
+	need, most := 4*max(len(g.Angles)*g.Bins, height*width), dev.Info().Limits.TensorBytes
+	if need > most {
+		return nil, named("NewFBP", fmt.Errorf("%w: a sinogram or slice takes %d MiB, at most %d MiB in one tensor on this device",
+			engine.ErrOutOfMemory, (need-1)>>20+1, most>>20))
 	}
-	sinogram, slice := []int{len(g.Angles), g.Bins}, []int{height, width}
-	f.chain = newSlabRunner(dev, slice, sinogram, opts.SlabSlices, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+	f.chain = f.newRunner(dev, slice, sinogram, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
 		f.recordBackproject(r, dst, tomo.Filter(r, src, src, opts.Filter))
 	})
-	f.filter = newSlabRunner(dev, sinogram, sinogram, opts.SlabSlices, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+	f.filter = f.newRunner(dev, sinogram, sinogram, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
 		tomo.Filter(r, dst, src, opts.Filter)
 	})
-	f.backproject = newSlabRunner(dev, slice, sinogram, opts.SlabSlices, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+	f.backproject = f.newRunner(dev, slice, sinogram, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
 		f.recordBackproject(r, dst, src)
 	})
 	return f, nil
 }
 
+// newRunner gives record stacks of images that have the two shapes.
+func (f *FBP) newRunner(dev *engine.Device, dstShape, srcShape [2]int,
+	record func(r *engine.Recorder, dst, src *engine.Tensor[float32]),
+) *slab.Runner[float32, float32] {
+	chain := slab.Chain[float32, float32]{
+		DstLen: dstShape[0] * dstShape[1],
+		SrcLen: srcShape[0] * srcShape[1],
+		Record: func(r *engine.Recorder, dst, src *engine.Tensor[float32], items int) {
+			record(r, dst.Reshape(items, dstShape[0], dstShape[1]), src.Reshape(items, srcShape[0], srcShape[1]))
+		},
+	}
+	return slab.NewRunner(dev, chain, cmp.Or(f.opts.SlabSlices, chain.DefaultItems(dev)))
+}
+
 // Run filters and backprojects, in one submission for each slab.
 func (f *FBP) Run(ctx context.Context, dst, sinograms []float32) error {
-	return named("FBP.Run", f.chain.run(ctx, dst, sinograms))
+	return named("FBP.Run", f.chain.Run(ctx, dst, sinograms))
 }
 
 // Stream is Run for a stack of count sinograms that need not fit in memory. It calls source and sink slab by
@@ -81,17 +101,18 @@ func (f *FBP) Stream(ctx context.Context, sink Sink, source Source, count int) e
 	if count < 0 {
 		return named("FBP.Stream", fmt.Errorf("%d slices, want at least 0", count))
 	}
-	return f.chain.stream(ctx, sink, func(_ context.Context, dst []float32, first int) error { return source(dst, first) }, count)
+	fill := func(_ context.Context, dst []float32, first, _ int) error { return source(dst, first) }
+	return f.chain.Stream(ctx, slab.Sink[float32](sink), fill, count)
 }
 
 // Filter does the first half of Run. dst has the length of sinograms, and may be the same slice.
 func (f *FBP) Filter(ctx context.Context, dst, sinograms []float32) error {
-	return named("FBP.Filter", f.filter.run(ctx, dst, sinograms))
+	return named("FBP.Filter", f.filter.Run(ctx, dst, sinograms))
 }
 
 // Backproject does the second half of Run.
 func (f *FBP) Backproject(ctx context.Context, dst, rows []float32) error {
-	return named("FBP.Backproject", f.backproject.run(ctx, dst, rows))
+	return named("FBP.Backproject", f.backproject.Run(ctx, dst, rows))
 }
 
 // Record adds the chain to a program of the caller's, on device tensors: sinograms is (angles, bins) or
@@ -107,8 +128,8 @@ func (f *FBP) recordBackproject(r *engine.Recorder, dst, rows *engine.Tensor[flo
 // Close frees the device memory. It does nothing to a nil or closed FBP.
 func (f *FBP) Close() {
 	if f != nil {
-		f.chain.close()
-		f.filter.close()
-		f.backproject.close()
+		f.chain.Close()
+		f.filter.Close()
+		f.backproject.Close()
 	}
 }

@@ -109,3 +109,28 @@ func formatBytes(n int) string {
 	}
 	return fmt.Sprintf("%.0f MiB", math.Ceil(float64(n)/(1<<20)))
 }
+
+func laneCount(dev *engine.Device) int {
+	if info := dev.Info(); info.Kind == engine.CPU && !info.Staging {
+		return 1
+	}
+	return 2
+}
+
+func carrierCount(lanes int) int { return 2*lanes + 1 }
+
+// checkItemsFit refuses a sinogram or slice that no tensor can hold, before the host has allocated one.
+func checkItemsFit(dev *engine.Device, sinogramLen, sliceLen int) error {
+	if need, most := 4*max(sinogramLen, sliceLen), dev.Info().Limits.TensorBytes; need > most {
+		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device", engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
+	}
+	return nil
+}
+
+func product(shape []int) int {
+	n := 1
+	for _, size := range shape {
+		n *= size
+	}
+	return n
+}

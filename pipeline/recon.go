@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/slab"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -184,12 +185,15 @@ func (r *Recon) stream(ctx context.Context, sink Sink, rows []int, axis float64)
 	// Even a short job gets a few slabs, so that its reading and writing overlap its work.
 	slabRows := cmp.Or(r.opts.SlabRows, min(r.info.SlabRows, slabMultiple*(1+len(rows)/(16*slabMultiple))))
 	var tally repairTally
-	runner := newSlabRunner(r.dev, []int{r.info.Height, r.info.Width}, []int{reader.rowLen()}, slabRows,
-		func(rec *engine.Recorder, dst, slab *engine.Tensor[float32]) {
-			r.recordSlab(rec, dst, slab, axis, &tally)
-		})
-	defer runner.close()
-	if err := runner.stream(ctx, sink, reader.read, len(rows)); err != nil {
+	runner := slab.NewRunner(r.dev, slab.Chain[float32, float32]{
+		DstLen: r.info.Height * r.info.Width, SrcLen: reader.rowLen(),
+		Record: func(rec *engine.Recorder, dst, src *engine.Tensor[float32], rows int) {
+			r.recordSlab(rec, dst.Reshape(rows, r.info.Height, r.info.Width), src.Reshape(rows, -1), axis, &tally)
+		},
+	}, slabRows)
+	defer runner.Close()
+	fill := func(ctx context.Context, dst []float32, first, _ int) error { return reader.read(ctx, dst, first) }
+	if err := runner.Stream(ctx, slab.Sink[float32](sink), fill, len(rows)); err != nil {
 		return Repairs{}, err
 	}
 	return r.reportRepairs(&tally, len(rows)), nil

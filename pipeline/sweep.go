@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/slab"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -15,11 +16,11 @@ func (r *Recon) Sweep(ctx context.Context, sink Sink, row int, axes []float64) (
 	if err := errors.Join(r.checkRows(row, row+1), r.checkSweep(axes), checkSink(sink)); err != nil {
 		return Repairs{}, err
 	}
-	slab := make([]float32, r.slabRowLen())
-	if err := newScanReader(r.scan, indexRange(0, r.scan.projections.count), []int{row}, 0).read(ctx, slab, 0); err != nil {
+	raw := make([]float32, r.slabRowLen())
+	if err := newScanReader(r.scan, indexRange(0, r.scan.projections.count), []int{row}, 0).read(ctx, raw, 0); err != nil {
 		return Repairs{}, err
 	}
-	onDevice, err := engine.Upload(ctx, r.dev, slab, 1, len(slab))
+	onDevice, err := engine.Upload(ctx, r.dev, raw, 1, len(raw))
 	if err != nil {
 		return Repairs{}, err
 	}
@@ -30,12 +31,15 @@ func (r *Recon) Sweep(ctx context.Context, sink Sink, row int, axes []float64) (
 		return Repairs{}, err
 	}
 
-	runner := newSlabRunner(r.dev, []int{r.info.Height, r.info.Width}, []int{1}, 1, func(rec *engine.Recorder, dst, shift *engine.Tensor[float32]) {
-		tomo.Backproject(rec, dst.Index(0), filtered, r.geometryAt(axes[0]),
-			tomo.BackprojectOptions{Method: r.opts.Method, Circle: !r.opts.NoCircle, AxisShift: shift})
-	})
-	defer runner.close()
-	err = runner.stream(ctx, sink, func(_ context.Context, shift []float32, i int) error {
+	runner := slab.NewRunner(r.dev, slab.Chain[float32, float32]{
+		DstLen: r.info.Height * r.info.Width, SrcLen: 1,
+		Record: func(rec *engine.Recorder, dst, shift *engine.Tensor[float32], _ int) {
+			tomo.Backproject(rec, dst.Reshape(r.info.Height, r.info.Width), filtered, r.geometryAt(axes[0]),
+				tomo.BackprojectOptions{Method: r.opts.Method, Circle: !r.opts.NoCircle, AxisShift: shift.Reshape(1, 1)})
+		},
+	}, 1)
+	defer runner.Close()
+	err = runner.Stream(ctx, slab.Sink[float32](sink), func(_ context.Context, shift []float32, i, _ int) error {
 		shift[0] = float32(axes[i] - axes[0])
 		return nil
 	}, len(axes))

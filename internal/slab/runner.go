@@ -1,203 +1,143 @@
-package pipeline
+// Package slab runs a chain of ops on host data of any size, a slab of independent items at a time.
+//
+// A slab goes through five stages: fill, upload, compute, download and drain. On a GPU each stage works on
+// another slab at the same moment.
+package slab
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/scoria/scoria/engine"
 )
 
 const (
-	// defaultSlabBytes is enough work to fill a large GPU, and little enough to leave room on a small one.
-	defaultSlabBytes = 256 << 20
-	maxLanePrograms  = 4
+	// Multiple is how many slices GPU kernels take at a time.
+	Multiple = 4
+	// defaultBytes is enough work to fill a large GPU, and little enough to leave room on a small one.
+	defaultBytes = 256 << 20
 )
 
-// slabRunner runs a chain on host data that is a sequence of independent items, a slab of them at a time.
-type slabRunner struct {
-	dev            *engine.Device
-	srcShape       []int // of one item
-	dstShape       []int
-	srcLen, dstLen int
-	slabItems      int
-	chain          func(r *engine.Recorder, dst, src *engine.Tensor[float32]) // may overwrite src
-
-	closing sync.Once
-	turns   chan struct{} // has an entry for each busy lane, and lets a context give up waiting for one
-	mu      sync.Mutex
-	idle    []*lane // the latest is used first, so a second lane takes memory only if slabs overlap
+// Chain turns slabs of S into slabs of D.
+type Chain[D, S engine.Element] struct {
+	// DstLen and SrcLen are the elements of one item.
+	DstLen, SrcLen int
+	// SrcExtra is the elements that a slab's input has besides its items', such as the rows of a halo.
+	SrcExtra int
+	// Record adds the steps for a slab of some items. Both tensors have one dimension. It may overwrite src.
+	Record func(r *engine.Recorder, dst *engine.Tensor[D], src *engine.Tensor[S], items int)
 }
 
-// lane is the device's side of one slab.
-type lane struct {
-	dst, src *engine.Tensor[float32] // made on first use, and only as large as has been needed
-	programs map[int]*engine.Program // by number of items
+func (c Chain[D, S]) dstLen(items int) int { return items * c.DstLen }
+
+func (c Chain[D, S]) srcLen(items int) int { return items*c.SrcLen + c.SrcExtra }
+
+// Memory is what a Runner holds while it streams.
+type Memory struct {
+	DeviceBytes int // in tensors and programs
+	HostBytes   int // in the buffers that the source fills and the sink drains
 }
 
-// laneCount is how many slabs a device holds at once. With two, one is copied while the other is computed,
-// which gains nothing where the same cores do both.
-func laneCount(dev *engine.Device) int {
-	if info := dev.Info(); info.Kind == engine.CPU && !info.Staging {
-		return 1
-	}
-	return 2
-}
-
-// newSlabRunner chooses the slab's size if slabItems is 0.
-func newSlabRunner(dev *engine.Device, dstShape, srcShape []int, slabItems int,
-	chain func(r *engine.Recorder, dst, src *engine.Tensor[float32]),
-) *slabRunner {
+// Measure returns what streaming slabs of some items takes, and any error of the chain's steps.
+// It allocates and compiles nothing.
+func (c Chain[D, S]) Measure(dev *engine.Device, items int) (Memory, error) {
+	footprint, err := dev.Measure(func(r *engine.Recorder) {
+		dst := engine.Placeholder[D](r, c.dstLen(items))
+		src := engine.Placeholder[S](r, c.srcLen(items))
+		if r.Err() == nil {
+			c.Record(r, dst, src, items)
+		}
+	})
+	slabBytes := c.dstLen(items)*sizeOf[D]() + c.srcLen(items)*sizeOf[S]()
 	lanes := laneCount(dev)
-	s := &slabRunner{
-		dev: dev, dstShape: dstShape, srcShape: srcShape, dstLen: product(dstShape), srcLen: product(srcShape),
-		chain: chain, turns: make(chan struct{}, lanes),
-	}
-	for range lanes {
-		s.idle = append(s.idle, &lane{programs: map[int]*engine.Program{}})
-	}
+	return Memory{DeviceBytes: lanes * (slabBytes + footprint.Bytes()), HostBytes: carrierCount(lanes) * slabBytes}, err
+}
+
+// DefaultItems returns a good size for a slab, where the caller has no memory plan of its own.
+func (c Chain[D, S]) DefaultItems(dev *engine.Device) int {
 	limits := dev.Info().Limits
-	fitting := min(defaultSlabBytes, limits.MemoryBytes/4/lanes, limits.TensorBytes) / (4 * (s.dstLen + s.srcLen))
-	if fitting > slabMultiple {
-		fitting -= fitting % slabMultiple
+	room := min(defaultBytes, limits.MemoryBytes/4/laneCount(dev), limits.TensorBytes)
+	items := room / (c.DstLen*sizeOf[D]() + c.SrcLen*sizeOf[S]())
+	if items > Multiple {
+		items -= items % Multiple
 	}
-	s.slabItems = cmp.Or(slabItems, fitting, 1)
-	return s
+	return max(items, 1)
 }
 
-// checkItemsFit refuses a sinogram or slice that no tensor can hold, before the host has allocated one.
-func checkItemsFit(dev *engine.Device, sinogramLen, sliceLen int) error {
-	if need, most := 4*max(sinogramLen, sliceLen), dev.Info().Limits.TensorBytes; need > most {
-		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device", engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
-	}
-	return nil
+// Runner holds the device's side of a chain. It takes memory on first use, and is safe for concurrent use.
+type Runner[D, S engine.Element] struct {
+	dev       *engine.Device
+	chain     Chain[D, S]
+	slabItems int
+	lanes     *lanePool[D, S]
 }
 
-func product(shape []int) int {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	return n
+// NewRunner returns a runner whose slabs have at most slabItems items.
+func NewRunner[D, S engine.Element](dev *engine.Device, chain Chain[D, S], slabItems int) *Runner[D, S] {
+	return &Runner[D, S]{dev: dev, chain: chain, slabItems: slabItems, lanes: newLanePool[D, S](laneCount(dev))}
 }
 
-// run takes any whole number of items.
-func (s *slabRunner) run(ctx context.Context, dst, src []float32) error {
-	items := len(src) / s.srcLen
-	if len(src)%s.srcLen != 0 {
-		return fmt.Errorf("the input has %d elements, want a multiple of %d for shape %v", len(src), s.srcLen, s.srcShape)
+// Close waits for the slabs that are running, and frees the device memory.
+func (r *Runner[D, S]) Close() { r.lanes.close() }
+
+// Run takes any whole number of items, for a chain with no SrcExtra.
+func (r *Runner[D, S]) Run(ctx context.Context, dst []D, src []S) error {
+	dstLen, srcLen := r.chain.DstLen, r.chain.SrcLen
+	items := len(src) / srcLen
+	if len(src)%srcLen != 0 {
+		return fmt.Errorf("the input has %d elements, want a multiple of %d", len(src), srcLen)
 	}
-	if len(dst) != items*s.dstLen {
-		return fmt.Errorf("dst has %d elements, want %d for %d of shape %v", len(dst), items*s.dstLen, items, s.dstShape)
+	if len(dst) != items*dstLen {
+		return fmt.Errorf("dst has %d elements, want %d for %d of %d each", len(dst), items*dstLen, items, dstLen)
 	}
-	if items <= s.slabItems {
-		return s.runSlab(ctx, dst, src)
+	if items <= r.slabItems {
+		return r.runSlab(ctx, dst, src, items, maxLanePrograms)
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	var workers sync.WaitGroup
-	for worker := range cap(s.turns) {
-		workers.Go(func() {
-			for first := worker * s.slabItems; first < items && ctx.Err() == nil; first += cap(s.turns) * s.slabItems {
-				end := min(first+s.slabItems, items)
-				if err := s.runSlab(ctx, dst[first*s.dstLen:end*s.dstLen], src[first*s.srcLen:end*s.srcLen]); err != nil {
-					fail(err)
-				}
+	var slabs sync.WaitGroup
+	inFlight := make(chan struct{}, 2*r.lanes.size()-1)
+	for first := 0; first < items && ctx.Err() == nil; first += r.slabItems {
+		end := min(first+r.slabItems, items)
+		inFlight <- struct{}{}
+		slabs.Go(func() {
+			defer func() { <-inFlight }()
+			err := r.runSlab(ctx, dst[first*dstLen:end*dstLen], src[first*srcLen:end*srcLen], end-first, maxLanePrograms)
+			if err != nil {
+				fail(err)
 			}
 		})
 	}
-	workers.Wait()
+	slabs.Wait()
 	return context.Cause(ctx)
 }
 
-func (s *slabRunner) runSlab(ctx context.Context, dst, src []float32) error {
-	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	l := s.takeLane()
-	if l == nil {
-		return engine.ErrClosed
-	}
-	defer s.returnLane(l)
-	count := len(src) / s.srcLen
-	if count == 0 {
-		return nil
-	}
-	program, err := s.program(l, count)
+// runSlab uploads, computes and downloads. Its lane keeps the programs of at most keptPrograms sizes.
+func (r *Runner[D, S]) runSlab(ctx context.Context, dst []D, src []S, items, keptPrograms int) error {
+	l, err := r.lanes.take(ctx)
 	if err != nil {
 		return err
 	}
-	if err := l.src.Slice(0, count).Write(ctx, src); err != nil {
+	giveBack := sync.OnceFunc(func() { r.lanes.giveBack(l) })
+	defer giveBack()
+	if items == 0 {
+		return nil
+	}
+	program, err := l.program(r.dev, r.chain, items, keptPrograms)
+	if err != nil {
 		return err
 	}
+	if err := l.src.Slice(0, len(src)).Write(ctx, src); err != nil {
+		return err
+	}
+
+	l.draining.Lock()
+	defer l.draining.Unlock()
 	if err := program.Run(ctx); err != nil {
 		return err
 	}
-	return l.dst.Slice(0, count).Read(ctx, dst)
-}
-
-// takeLane is for the holder of a turn. It returns nil after close.
-func (s *slabRunner) takeLane() (l *lane) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if last := len(s.idle) - 1; last >= 0 {
-		l, s.idle = s.idle[last], s.idle[:last]
-	}
-	return l
-}
-
-func (s *slabRunner) returnLane(l *lane) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.idle = append(s.idle, l)
-}
-
-func (s *slabRunner) program(l *lane, count int) (program *engine.Program, err error) {
-	if program = l.programs[count]; program != nil {
-		return program, nil
-	}
-	if l.dst.Len() < count*s.dstLen || len(l.programs) == maxLanePrograms {
-		l.free()
-		if l.src, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.srcShape)...); err != nil {
-			return nil, err
-		}
-		if l.dst, err = engine.Alloc[float32](s.dev, slices.Concat([]int{count}, s.dstShape)...); err != nil {
-			return nil, err
-		}
-	}
-	program, err = s.dev.Record(func(r *engine.Recorder) { s.chain(r, l.dst.Slice(0, count), l.src.Slice(0, count)) })
-	if err == nil {
-		l.programs[count] = program
-	}
-	return program, err
-}
-
-func (l *lane) free() {
-	for _, program := range l.programs {
-		program.Close()
-	}
-	clear(l.programs)
-	l.dst.Close()
-	l.src.Close()
-	l.dst, l.src = nil, nil
-}
-
-// close waits for the slabs that are running.
-func (s *slabRunner) close() {
-	s.closing.Do(func() {
-		for range cap(s.turns) {
-			s.turns <- struct{}{}
-		}
-		for l := s.takeLane(); l != nil; l = s.takeLane() {
-			l.free()
-		}
-		for range cap(s.turns) {
-			<-s.turns
-		}
-	})
+	result := l.dst.Slice(0, len(dst))
+	giveBack() // the next slab's upload overlaps this one's download
+	return result.Read(ctx, dst)
 }
