@@ -43,7 +43,20 @@ type Array struct {
 	name   string
 	source storage.Source
 	layout storage.Layout
+	serial bool
 }
+
+// Serial returns a view of the array whose reads use the calling goroutine
+// alone, for a caller that shares the work among cores itself.
+func (a *Array) Serial() *Array {
+	view := *a
+	view.serial = true
+	return &view
+}
+
+// Transposed reports whether the file is in Fortran order, so that neighbours
+// along the first axis are neighbours in the file.
+func (a *Array) Transposed() bool { return a.layout.Transposed }
 
 // Name returns the path that the array was opened by.
 func (a *Array) Name() string { return a.name }

@@ -58,7 +58,7 @@ func FuzzNPY(f *testing.F) {
 }
 
 func FuzzTIFF(f *testing.F) {
-	fuzzReader(f, tiff.Open, 2731,
+	fuzzReader(f, tiff.Open, 1<<16,
 		makeTIFF[uint16](tiffMaker{rows: 2}, 2, 3, 2),
 		makeTIFF[uint8](tiffMaker{rows: 2, tileWidth: 2, bigEndian: true}, 1, 3, 3),
 		makeTIFF[int32](tiffMaker{compression: 5, predictor: 2, big: true}, 1, 2, 3),

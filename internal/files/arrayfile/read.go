@@ -4,17 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/element"
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"
+	"github.com/scoria/scoria/internal/files/parallel"
 )
 
 // maxWholeRead is the most that Read and ReadRaw allocate where the machine's
 // memory is unknown or larger.
 const maxWholeRead = 1 << 40
 
-// pieceLen is how many elements are converted at a time. Tests lower it.
+// maxPiecesBytes bounds the pieces that one read has in hand at once, where chunks are large and cores many.
+const maxPiecesBytes = 256 << 20
+
+// pieceLen is how many elements one core takes at a time. Tests lower it.
 var pieceLen = 1 << 20
 
 // Read returns the whole array converted to T. Floats are rounded to nearest.
@@ -46,8 +51,8 @@ func ReadFile[T Number](path string) (data []T, shape []int, err error) {
 }
 
 // ReadBox fills dst with the count elements from start along each axis,
-// converted as by Read. dst must have exactly that many elements. Besides dst
-// it needs a few megabytes, or one chunk if that is more.
+// converted as by Read. dst must have exactly that many elements. It reads on
+// every core, and needs a few megabytes or a few chunks on each.
 func ReadBox[T Number](a *Array, dst []T, start, count []int) error {
 	err := errors.Join(a.checkBox(len(dst), start, count), element.CheckConversion(a.Type(), element.Of[T]()))
 	if err != nil {
@@ -111,52 +116,71 @@ func (a *Array) checkBox(dstLen int, start, count []int) error {
 	return nil
 }
 
-// readBox reads a checked box. A nil convert means that T is the stored type.
+// readBox reads a checked box, a piece on each core. A nil convert means that T is the stored type.
 func readBox[T any](a *Array, dst []T, box storage.Box, convert func([]T, []byte, Type) error) error {
 	if len(dst) == 0 {
 		return nil
 	}
-	if convert == nil && !a.layout.Transposed {
+	workers := a.workers()
+	if convert == nil && !a.layout.Transposed && workers == 1 {
 		return a.source.ReadBox(element.Bytes(dst), box)
 	}
 	// From here on, axes are in the file's order.
 	dstStrides := a.flip(storage.Strides(box.Count))
 	box = storage.Box{Start: a.flip(box.Start), Count: a.flip(box.Count)}
-	var raw []byte
-	var converted []T
-	for piece := range pieces(box, a.grain()) {
-		n := storage.Len(piece.Count)
-		size := n * a.Type().Size()
-		if size > len(raw) {
-			raw = element.Aligned(size)
-		}
-		if err := a.source.ReadBox(raw[:size], piece); err != nil {
-			return err
-		}
+	parts := slices.Collect(pieces(box, a.grain()))
+	readers := make([]pieceReader[T], workers)
+	return parallel.Each(len(parts), workers, func(worker, i int) error {
 		offset := 0
 		for axis, stride := range dstStrides {
-			offset += (piece.Start[axis] - box.Start[axis]) * stride
+			offset += (parts[i].Start[axis] - box.Start[axis]) * stride
 		}
-		var values []T
-		inPlace := convert != nil && contiguous(piece.Count, dstStrides)
-		switch {
-		case inPlace:
-			values = dst[offset : offset+n]
-		case convert == nil:
-			values = element.View[T](raw[:size])
-		default:
-			converted = slices.Grow(converted[:0], n)
-			values = converted[:n]
-		}
-		if convert != nil {
-			if err := convert(values, raw[:size], a.Type()); err != nil {
-				return a.locate(err, piece)
-			}
-		}
-		if !inPlace {
-			scatter(dst[offset:], dstStrides, values, piece.Count)
-		}
+		return readers[worker].read(a, dst[offset:], dstStrides, parts[i], convert)
+	})
+}
+
+// workers returns how many pieces are read at once.
+func (a *Array) workers() int {
+	if a.serial {
+		return 1
 	}
+	pieceBytes := max(storage.Len(a.layout.Chunk), pieceLen) * a.Type().Size()
+	return max(min(runtime.GOMAXPROCS(0), maxPiecesBytes/pieceBytes), 1)
+}
+
+// A pieceReader holds one goroutine's buffers.
+type pieceReader[T any] struct {
+	raw       []byte
+	converted []T
+}
+
+// read puts a piece at the start of dst, under strides.
+func (r *pieceReader[T]) read(a *Array, dst []T, strides []int, piece storage.Box, convert func([]T, []byte, Type) error) error {
+	n := storage.Len(piece.Count)
+	inPlace := contiguous(piece.Count, strides)
+	if inPlace && convert == nil {
+		return a.source.ReadBox(element.Bytes(dst[:n]), piece)
+	}
+	size := n * a.Type().Size()
+	if size > len(r.raw) {
+		r.raw = element.Aligned(size)
+	}
+	raw := r.raw[:size]
+	if err := a.source.ReadBox(raw, piece); err != nil {
+		return err
+	}
+	if convert == nil {
+		scatter(dst, strides, element.View[T](raw), piece.Count)
+		return nil
+	}
+	if inPlace {
+		return a.locate(convert(dst[:n], raw, a.Type()), piece)
+	}
+	r.converted = slices.Grow(r.converted[:0], n)[:n]
+	if err := convert(r.converted, raw, a.Type()); err != nil {
+		return a.locate(err, piece)
+	}
+	scatter(dst, strides, r.converted, piece.Count)
 	return nil
 }
 
@@ -181,7 +205,7 @@ func pieces(box storage.Box, grain []int) iter.Seq[storage.Box] {
 		divide = func(axis int) bool {
 			n := storage.Len(piece.Count)
 			if n <= pieceLen || axis == len(grain) {
-				return yield(piece)
+				return yield(storage.Box{Start: slices.Clone(piece.Start), Count: slices.Clone(piece.Count)})
 			}
 			step := max(pieceLen/(n/box.Count[axis])/grain[axis], 1) * grain[axis]
 			for at, end := box.Start[axis], box.Start[axis]+box.Count[axis]; at < end; {

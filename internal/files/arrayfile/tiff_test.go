@@ -236,7 +236,7 @@ func TestTIFFRefusals(t *testing.T) {
 	for want, file := range map[string][]byte{
 		"3 samples per pixel":         with(tiffTags{277: 3}),
 		"colour image":                with(tiffTags{262: 3}),
-		"12-bit pixels":               with(tiffTags{258: 12}),
+		"20-bit pixels":               with(tiffTags{258: 20}),
 		"JPEG compression":            with(tiffTags{259: 7}),
 		"side of 0":                   with(tiffTags{256: 0}),
 		"no image":                    with(tiffTags{254: 1}),

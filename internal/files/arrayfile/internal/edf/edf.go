@@ -4,12 +4,13 @@ package edf
 
 import (
 	"bytes"
-	"compress/gzip"
-	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/element"
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"

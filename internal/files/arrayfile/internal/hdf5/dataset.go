@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"
 	"github.com/scoria/scoria/internal/files/libhdf5"
@@ -14,6 +15,9 @@ type dataset struct {
 	layout storage.Layout
 	// Both are zero once closed, and are guarded by the library's lock.
 	object, memoryType id
+	// direct is nil if only libhdf5 can read the values. It reads them from file.
+	direct directReader
+	file   *os.File
 }
 
 // Open opens the dataset at name, and makes sure that all of it can be reached.
@@ -37,7 +41,14 @@ func Open(file, name string) (storage.Source, error) {
 		}
 		d.layout.Warnings = s.warnings
 		memory = h.Open("H5Tcopy", memory)
-		d.object, d.memoryType = keep(h, object), keep(h, memory)
+		d.object, d.memoryType = object, memory
+		d.direct = newDirectReader(h, d)
+		if d.direct != nil {
+			d.file, err = os.Open(h.Text("H5Fget_name", object))
+			h.Fail(err)
+		}
+		keep(h, object)
+		keep(h, memory)
 	})
 	if err != nil {
 		return nil, err
@@ -48,6 +59,13 @@ func Open(file, name string) (storage.Source, error) {
 func (d *dataset) Layout() storage.Layout { return d.layout }
 
 func (d *dataset) ReadBox(dst []byte, box storage.Box) error {
+	if d.direct == nil {
+		return d.readThroughLibrary(dst, box)
+	}
+	return d.direct.read(dst, d.file, box)
+}
+
+func (d *dataset) readThroughLibrary(dst []byte, box storage.Box) error {
 	const replaceSelection = 0 // H5S_SELECT_SET
 	return libhdf5.Do(func(h *scope) {
 		if d.object == 0 {
@@ -64,6 +82,7 @@ func (d *dataset) ReadBox(dst []byte, box storage.Box) error {
 }
 
 func (d *dataset) Close() error {
+	d.file.Close() // it was only read, and may be nil
 	return libhdf5.Do(func(h *scope) {
 		h.Adopt(d.object)
 		h.Adopt(d.memoryType)
@@ -97,6 +116,7 @@ func (s *survey) inspect(h *scope, object id, depth int) (chunk []int) {
 	case layoutChunked:
 		chunk = make([]int, len(shape))
 		h.Call("H5Pget_chunk", creation, len(chunk), chunk)
+		checkChunkSize(h, object, creation, chunk)
 		expected := 1
 		for axis, size := range shape {
 			chunk[axis] = max(min(chunk[axis], size), 1)
@@ -136,6 +156,7 @@ var filterNames = map[int]string{
 // checkFilters reports whether a dataset has filters, and fails if one is missing.
 func checkFilters(h *scope, creation id) bool {
 	n := h.Call("H5Pget_nfilters", creation)
+	lendDecompressors(h)
 	for i := range n {
 		stored := make([]byte, 80)
 		filter := h.Call("H5Pget_filter2", creation, i, nil, nil, nil, len(stored)-1, stored, nil)

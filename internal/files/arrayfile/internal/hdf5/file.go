@@ -32,6 +32,7 @@ const (
 const (
 	maxEntries = 1 << 20
 	maxDepth   = 64
+	sieveBytes = 512
 )
 
 // ErrNoObject is matched by the error for a path that is not in the file.
@@ -55,6 +56,8 @@ func openFile(h *scope, name string) id {
 	// Compressed chunks need none, since boxes are aligned to them.
 	access := h.Open("H5Pcreate", h.Global("H5P_CLS_FILE_ACCESS_ID_g"))
 	h.DisableChunkCache(access)
+	// Likewise the sieve would read 64 KiB for a shorter run.
+	h.Call("H5Pset_sieve_buf_size", access, sieveBytes)
 	return h.Open("H5Fopen", name, libhdf5.ReadOnly, access)
 }
 

@@ -3,8 +3,8 @@ package storage
 import "io"
 
 const (
-	// maxGap is the most bytes read and thrown away to save a system call.
-	maxGap = 8 << 10
+	// A run under shortRun bytes costs less than the system call for it, so gaps of up to maxGap are read through.
+	shortRun, maxGap = 512, 8 << 10
 	// maxSpan bounds a read that covers several runs.
 	maxSpan = 256 << 10
 )
@@ -25,9 +25,13 @@ func ReadDense(dst []byte, r io.ReaderAt, offset int64, shape []int, elementSize
 		run *= box.Count[outer]
 	}
 
+	gap := maxGap
+	if run >= shortRun {
+		gap = run / 16
+	}
 	g := gatherer{r: r, dst: dst, run: run}
 	for at := range Offsets(first, box.Count[:outer], strides) {
-		if n := len(g.pending); n > 0 && (at-g.pending[n-1]-run > maxGap || at+run-g.pending[0] > maxSpan) {
+		if n := len(g.pending); n > 0 && (at-g.pending[n-1]-run > gap || at+run-g.pending[0] > maxSpan) {
 			if err := g.flush(); err != nil {
 				return err
 			}

@@ -2,13 +2,15 @@ package tiff
 
 import (
 	"bufio"
-	"compress/zlib"
 	"fmt"
 	"io"
 	"sync"
 
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/image/tiff/lzw"
 
+	"github.com/scoria/scoria/internal/files/arrayfile/internal/codec"
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/element"
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"
 )
@@ -21,11 +23,15 @@ var maxExpansion = map[int]int{
 	compressionLZW:        2731, // a 12-bit code for a string of 4096 bytes
 	compressionDeflate:    storage.MaxDeflateExpansion,
 	compressionOldDeflate: storage.MaxDeflateExpansion,
+	compressionZstd:       maxZstdExpansion,
+	compressionOldZstd:    maxZstdExpansion,
 }
+
+const maxZstdExpansion = 128 << 10 / 4 // a block of one repeated byte
 
 var otherCompressions = map[int]string{
 	2: "CCITT", 3: "CCITT", 4: "CCITT", 6: "JPEG", 7: "JPEG", 34712: "JPEG 2000",
-	34887: "LERC", 34925: "LZMA", 50000: "Zstandard", 50001: "WebP", 50002: "JPEG XL",
+	34887: "LERC", 34925: "LZMA", 50001: "WebP", 50002: "JPEG XL",
 }
 
 // A window is the part of a block that is wanted, and where its rows go.
@@ -38,14 +44,18 @@ type window struct {
 // A decoder holds the buffers for reading blocks. Compressed blocks stream
 // through it a row at a time, so no header can make it allocate much.
 type decoder struct {
-	in         bufio.Reader
+	in         *bufio.Reader
 	inflater   io.Reader
+	zstd       *zstd.Decoder
 	row, spare []byte
 }
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
+var decoders = sync.Pool{New: func() any { return &decoder{in: bufio.NewReaderSize(nil, 64<<10)} }}
 
 func (d *decoder) readBlock(w window, s *stack, p *page, block int) error {
+	if p.compression == compressionNone && p.packedBits != 0 {
+		return d.readPacked(w, s, p, block)
+	}
 	if p.compression == compressionNone {
 		return d.readPlain(w, s, p, block)
 	}
@@ -77,23 +87,41 @@ func (d *decoder) readPlain(w window, s *stack, p *page, block int) error {
 	return err
 }
 
+// readPacked reads whole rows, which start on a byte where pixels may not.
+func (d *decoder) readPacked(w window, s *stack, p *page, block int) error {
+	stored := io.NewSectionReader(s.File, int64(p.offsets[block]+w.Start[0]*p.rowBytes()), int64(w.Count[0]*p.rowBytes()))
+	d.in.Reset(stored)
+	d.row = resize(d.row, p.rowBytes())
+	for y := range w.Count[0] {
+		if _, err := io.ReadFull(d.in, d.row); err != nil {
+			return err
+		}
+		w.putRow(y, d.restoreRow(p, s.bigEndian), p.t.Size())
+	}
+	return nil
+}
+
+// putRow takes the window's row y from a whole row of its block.
+func (w window) putRow(y int, row []byte, pixelSize int) {
+	copy(w.dst[y*w.stride:][:w.Count[1]*pixelSize], row[w.Start[1]*pixelSize:])
+}
+
 func (d *decoder) decompress(w window, p *page, block int, bigEndian bool) error {
 	stream, err := d.open(p.compression)
 	if err != nil {
 		return err
 	}
-	size := p.t.Size()
-	d.row = resize(d.row, p.blockWidth*size)
+	d.row = resize(d.row, p.rowBytes())
 	end := w.Start[0] + w.Count[0]
 	for y := range end {
 		if _, err := io.ReadFull(stream, d.row); err != nil {
 			return fmt.Errorf("row %d of %d: %w", y+1, p.blockRows(block), err)
 		}
 		if y >= w.Start[0] {
-			copy(w.dst[(y-w.Start[0])*w.stride:][:w.Count[1]*size], d.restoreRow(p, bigEndian)[w.Start[1]*size:])
+			w.putRow(y-w.Start[0], d.restoreRow(p, bigEndian), p.t.Size())
 		}
 	}
-	if p.compression == compressionDeflate || p.compression == compressionOldDeflate {
+	if p.compression != compressionLZW && p.compression != compressionPackBits {
 		// Only the end of the stream has the checksum that reveals damage.
 		_, err = io.Copy(io.Discard, io.LimitReader(stream, int64((p.blockHeight-end)*len(d.row)+1)))
 	}
@@ -103,20 +131,32 @@ func (d *decoder) decompress(w window, p *page, block int, bigEndian bool) error
 func (d *decoder) open(compression int) (stream io.Reader, err error) {
 	switch compression {
 	case compressionLZW:
-		return lzw.NewReader(&d.in, lzw.MSB, 8), nil
+		return lzw.NewReader(d.in, lzw.MSB, 8), nil
 	case compressionPackBits:
-		return &packBits{in: &d.in}, nil
+		return &packBits{in: d.in}, nil
+	case compressionZstd, compressionOldZstd:
+		if d.zstd != nil {
+			return d.zstd, d.zstd.Reset(d.in)
+		}
+		// With no concurrency it starts no goroutine, and so needs no closing.
+		d.zstd, err = zstd.NewReader(d.in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(codec.MaxZstdWindow))
+		return d.zstd, err
 	}
 	if used, ok := d.inflater.(zlib.Resetter); ok {
-		return d.inflater, used.Reset(&d.in, nil)
+		return d.inflater, used.Reset(d.in, nil)
 	}
-	d.inflater, err = zlib.NewReader(&d.in)
+	d.inflater, err = zlib.NewReader(d.in)
 	return d.inflater, err
 }
 
 // restoreRow undoes the predictor and returns the row as little-endian pixels.
 func (d *decoder) restoreRow(p *page, bigEndian bool) []byte {
 	size := p.t.Size()
+	if p.packedBits != 0 { // packed in one way, whatever the file's byte order
+		d.spare = resize(d.spare, p.blockWidth*size)
+		codec.UnpackBits(element.View[uint16](d.spare), d.row, p.packedBits)
+		return d.spare
+	}
 	if p.predictor == predictorFloat {
 		// The bytes are differenced in planes, most significant first,
 		// whatever the file's byte order.

@@ -16,6 +16,7 @@ const maxSide = 1 << 24
 type page struct {
 	height, width           int
 	t                       element.Type
+	packedBits              int // of a pixel that is not whole bytes, or 0
 	compression, predictor  int
 	tiled                   bool
 	blockHeight, blockWidth int
@@ -36,6 +37,9 @@ func (d directory) page(fromImageJ bool) (page, error) {
 	}
 	var err error
 	p.t, err = d.pixelType(fromImageJ)
+	if bits := d.number(tagBitsPerSample, 1); bits%8 != 0 {
+		p.packedBits = bits
+	}
 	if err := cmp.Or(d.err, err, p.checkCoding()); err != nil {
 		return p, err
 	}
@@ -53,7 +57,7 @@ var sampleKinds = map[int]element.Kind{
 func (d directory) pixelType(fromImageJ bool) (element.Type, error) {
 	bits, format := d.number(tagBitsPerSample, 1), d.number(tagSampleFormat, sampleUnsigned)
 	samples, photometric := d.number(tagSamplesPerPixel, 1), d.number(tagPhotometric, blackIsZero)
-	t, ok := element.Find(sampleKinds[format], bits/8)
+	t, ok := element.Find(sampleKinds[format], (bits+7)/8)
 	switch {
 	case samples != 1:
 		return 0, fmt.Errorf("it has %d samples per pixel, as RGB images do, but only greyscale is read; "+
@@ -61,8 +65,9 @@ func (d directory) pixelType(fromImageJ bool) (element.Type, error) {
 	// ImageJ stores a lookup table as a palette, over pixels that are still intensities.
 	case photometric != whiteIsZero && photometric != blackIsZero && (photometric != palette || !fromImageJ):
 		return 0, fmt.Errorf("it is a colour image (photometric interpretation %d), but only greyscale is read", photometric)
-	case !ok || bits%8 != 0:
-		return 0, fmt.Errorf("%d-bit pixels of sample format %d are not supported, only integers and floats of 8, 16, 32 or 64 bits", bits, format)
+	case !ok || bits%8 != 0 && t != element.Uint16:
+		return 0, fmt.Errorf("%d-bit pixels of sample format %d are not supported, "+
+			"only integers and floats of 8, 16, 32 or 64 bits, and unsigned integers of 9 to 15", bits, format)
 	case d.number(tagFillOrder, 1) != 1:
 		return 0, errors.New("reversed bit order (FillOrder 2) is not supported")
 	case d.number(tagImageDepth, 1) != 1:
@@ -73,7 +78,7 @@ func (d directory) pixelType(fromImageJ bool) (element.Type, error) {
 
 func (p *page) checkCoding() error {
 	if _, ok := maxExpansion[p.compression]; !ok {
-		return fmt.Errorf("%s compression (code %d) is not supported; save it with none, LZW, Deflate or PackBits",
+		return fmt.Errorf("%s compression (code %d) is not supported; save it with none, LZW, Deflate, Zstandard or PackBits",
 			cmp.Or(otherCompressions[p.compression], "this"), p.compression)
 	}
 	if p.compression == compressionNone {
@@ -81,6 +86,9 @@ func (p *page) checkCoding() error {
 	}
 	if p.predictor < predictorNone || p.predictor > predictorFloat {
 		return fmt.Errorf("predictor %d is not supported, only 1 to 3", p.predictor)
+	}
+	if p.packedBits != 0 && p.predictor != predictorNone {
+		return fmt.Errorf("predictor %d is not supported with %d-bit pixels; save it with none", p.predictor, p.packedBits)
 	}
 	return nil
 }
@@ -126,7 +134,10 @@ func (p *page) blockRows(i int) int {
 	return min(p.blockHeight, p.height-i*p.blockHeight)
 }
 
-func (p *page) blockBytes(i int) int { return p.blockRows(i) * p.blockWidth * p.t.Size() }
+func (p *page) blockBytes(i int) int { return p.blockRows(i) * p.rowBytes() }
+
+// rowBytes is the length of a block's row before compression.
+func (p *page) rowBytes() int { return ceilDiv(p.blockWidth*cmp.Or(p.packedBits, 8*p.t.Size()), 8) }
 
 // mergeStrips makes one strip of uncompressed strips that follow each other.
 func (p *page) mergeStrips() {
@@ -145,7 +156,7 @@ func (p *page) mergeStrips() {
 
 // isDense reports whether the page is one run of plain pixels.
 func (p *page) isDense() bool {
-	return p.compression == compressionNone && !p.tiled && len(p.offsets) == 1
+	return p.compression == compressionNone && p.packedBits == 0 && !p.tiled && len(p.offsets) == 1
 }
 
 func (p *page) describe() string {

@@ -46,6 +46,8 @@ const (
 	compressionDeflate    = 8
 	compressionPackBits   = 32773
 	compressionOldDeflate = 32946
+	compressionZstd       = 50000
+	compressionOldZstd    = 34926
 )
 
 // Values of tagPhotometric.
