@@ -19,6 +19,34 @@ import (
 type globalFlags struct {
 	Device string `placeholder:"DEVICE" help:"The device's index, UUID or part of its name. Default: $$SCORIA_DEVICE, then the best."`
 	JSON   bool   `name:"json" help:"Print a summary as JSON on standard output."`
+
+	SubmissionWork float64 `group:"Device flags" placeholder:"OPS" help:"The most operations in one submission, such as 1e9. Lower it if the device is lost."`
+	Variant        string  `group:"Device flags" enum:"auto,hardware,software,all" default:"auto" help:"The family of kernels: ${enum}. Only bench takes all."`
+	Staging        bool    `group:"Device flags" help:"Transfer through staging buffers, as on a discrete GPU."`
+}
+
+// maxSubmissionWork leaves room in an int for sums of work.
+const maxSubmissionWork = 1e18
+
+func (f globalFlags) check(command string) error {
+	if work := f.SubmissionWork; work != 0 && !(work >= 1 && work <= maxSubmissionWork) {
+		return fmt.Errorf("--submission-work %g, want 1 to %g", work, maxSubmissionWork)
+	}
+	if f.Variant == "all" && command != "bench" {
+		return fmt.Errorf("--variant all is for bench: give %s auto, hardware or software", command)
+	}
+	return nil
+}
+
+// variants lists the families of kernels that --variant asks for. The empty one is the device's own.
+func (f globalFlags) variants() []engine.Variant {
+	switch f.Variant {
+	case "auto":
+		return []engine.Variant{""}
+	case "all":
+		return []engine.Variant{engine.Hardware, engine.Software}
+	}
+	return []engine.Variant{engine.Variant(f.Variant)}
 }
 
 // app is what every command's Run method is given.
@@ -29,10 +57,17 @@ type app struct {
 }
 
 // openDevice opens the device that the user chose.
-func (a *app) openDevice() (*engine.Device, error) { return a.openVariant("") }
+func (a *app) openDevice() (*engine.Device, error) { return engine.Open(a.deviceOptions()) }
 
-func (a *app) openVariant(variant engine.Variant) (*engine.Device, error) {
-	return engine.Open(engine.Options{Device: a.Device, Variant: variant, Logger: slog.New(slog.NewTextHandler(a.stderr, nil))})
+// deviceOptions are what the global flags ask of a device.
+func (a *app) deviceOptions() engine.Options {
+	return engine.Options{
+		Device:       a.Device,
+		Variant:      a.variants()[0],
+		ForceStaging: a.Staging,
+		Limits:       engine.Limits{SubmissionWork: int(a.SubmissionWork)},
+		Logger:       slog.New(slog.NewTextHandler(a.stderr, nil)),
+	}
 }
 
 // openArray opens an input, and passes on any signs that its data is incomplete.

@@ -12,7 +12,6 @@ type benchCommand struct {
 	Workloads []string `arg:"" optional:"" name:"workload" help:"What to time. Default: the reference workloads."`
 	List      bool     `help:"List the workloads instead."`
 	Steps     bool     `help:"Show the device time of each step."`
-	Variant   string   `enum:"auto,hardware,software,all" default:"auto" help:"The family of kernels: ${enum}."`
 	Scale     int      `default:"1" placeholder:"N" help:"Take N times the slices, rows, clouds or keys, up to 32. 16 fills a large GPU."`
 }
 
@@ -28,7 +27,7 @@ func (c *benchCommand) Run(a *app) error {
 		return usageError{err}
 	}
 	for i, w := range workloads {
-		for j, variant := range c.variants() {
+		for j, variant := range a.variants() {
 			result, err := measure(a, w, variant)
 			if err != nil {
 				return err
@@ -44,19 +43,11 @@ func (c *benchCommand) Run(a *app) error {
 	return nil
 }
 
-func (c *benchCommand) variants() []engine.Variant {
-	switch c.Variant {
-	case "auto":
-		return []engine.Variant{""}
-	case "all":
-		return []engine.Variant{engine.Hardware, engine.Software}
-	}
-	return []engine.Variant{engine.Variant(c.Variant)}
-}
-
 // measure opens the device anew, so that no workload inherits another's memory or kernels.
 func measure(a *app, w bench.Workload, variant engine.Variant) (bench.Result, error) {
-	dev, err := a.openVariant(variant)
+	opts := a.deviceOptions()
+	opts.Variant = variant
+	dev, err := engine.Open(opts)
 	if err != nil {
 		return bench.Result{}, err
 	}

@@ -21,6 +21,8 @@ func TestUsage(t *testing.T) {
 	wantRefusal(t, 2, []string{"frobnicate"}, "frobnicate")
 	wantRefusal(t, 2, []string{"bench", "nothing"}, "nothing", "fbp-volume")
 	wantRefusal(t, 2, []string{"bench", "--scale", "0"}, "--scale 0", "32")
+	wantRefusal(t, 2, []string{"selftest", "--variant", "all"}, "for bench")
+	wantRefusal(t, 2, []string{"selftest", "--submission-work", "-5"}, "--submission-work -5")
 	for args, want := range map[string]string{
 		"bench --list --scale 3": "48 sinograms",
 		"--help":                 "selftest", "fbp --help": "--angle-range", "version": "scoria ", "devices": "VULKAN", "bench --list": "fbp-slice",
@@ -89,6 +91,14 @@ func TestBenchReportsTimesAndError(t *testing.T) {
 	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
 		result.RelativeError == 0 || result.RelativeError > 1e-5 {
 		t.Errorf("%+v", result)
+	}
+}
+
+func TestDeviceFlagsReachTheDevice(t *testing.T) {
+	plain := summaryOf[bench.Result](t, "bench", "fft")
+	forced := summaryOf[bench.Result](t, "--variant", "hardware", "bench", "fft", "--staging", "--submission-work", "1e7")
+	if forced.Variant != engine.Hardware || !forced.Staging || forced.Submissions <= plain.Submissions {
+		t.Errorf("%+v, and without the flags %+v", forced, plain)
 	}
 }
 

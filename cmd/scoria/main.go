@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -53,6 +54,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.WithHyphenPrefixedParameters(true), // as in --angle-range -90:90
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	).Parse(args)
+	if err == nil && !helped {
+		err = line.check(parsed.Selected().Name)
+	}
 	switch {
 	case helped:
 		return 0
@@ -73,8 +77,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintf(stderr, "scoria: %v\n", err)
+	fmt.Fprintf(stderr, "scoria: %s\n", inOwnTerms(err))
 	return exitFailure
+}
+
+// inOwnTerms gives an error's message, with a flag in place of the engine's option that it advises.
+func inOwnTerms(err error) string {
+	return strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
 }
 
 // usageError is a fault in the command line itself, as opposed to the files that it names.

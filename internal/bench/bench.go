@@ -97,6 +97,7 @@ type Result struct {
 	Device  string         `json:"device"`
 	Driver  string         `json:"driver"`
 	Variant engine.Variant `json:"variant"`
+	Staging bool           `json:"staging"`
 }
 
 // Step is the device time of one kernel, or of all copies.
@@ -117,7 +118,7 @@ func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error
 	info := dev.Info()
 	result := Result{
 		Workload: w.Name, About: w.About, Seconds: math.Inf(1), DeviceSeconds: math.Inf(1), Unit: w.Unit,
-		Device: info.Name, Driver: info.Driver, Variant: info.Variant,
+		Device: info.Name, Driver: info.Driver, Variant: info.Variant, Staging: info.Staging,
 	}
 	c, err := w.Prepare(ctx, dev)
 	timed := func(ctx context.Context) float64 {

@@ -9,16 +9,18 @@ import (
 )
 
 // Check fails if a recorded fact no longer holds, or if one is not recorded. The record has one fact to a line.
-// With SCORIA_RECORD_API set it adds the new ones, unless an old one is missing.
-func Check(t testing.TB, path string, facts []string) {
+// With SCORIA_RECORD_API set it adds the new ones, unless an old one is missing. The implied facts hold too, but
+// follow from the others and so need no record.
+func Check(t testing.TB, path string, facts []string, implied ...string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	facts = slices.Compact(slices.Sorted(slices.Values(facts)))
-	settle(t, path, []byte(strings.Join(facts, "\n")+"\n"), without(recorded, facts), without(facts, recorded))
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(recorded, facts))))
+	broken := without(recorded, slices.Concat(facts, implied))
+	settle(t, path, []byte(strings.Join(all, "\n")+"\n"), broken, without(all, recorded))
 }
 
 func without(all, unwanted []string) []string {
