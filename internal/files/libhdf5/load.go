@@ -71,8 +71,8 @@ func usualNames() []string {
 	case "windows":
 		return []string{"hdf5.dll"}
 	case "darwin":
-		plain = "libhdf5.dylib"
-		names = []string{"/opt/homebrew/lib/" + plain, "/usr/local/lib/" + plain, "/opt/local/lib/" + plain, plain}
+		plain = "libhdf5.dylib" // by full path only, since dyld looks for a bare name in the working directory too
+		names = []string{"/opt/homebrew/lib/" + plain, "/usr/local/lib/" + plain, "/opt/local/lib/" + plain}
 	default:
 		// The sonames of 2.0, 1.14, 1.12 and the 1.10 series; Debian adds "_serial".
 		for _, version := range []string{".320", ".310", ".200", ".103", ".102", ".101", ".100", ""} {
