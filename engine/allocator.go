@@ -74,13 +74,16 @@ func (r region) same(other region) bool {
 
 // allocator carves allocations out of blocks.
 type allocator struct {
-	dev    *Device
-	budget int // 0 leaves the limit to the driver
+	dev   *Device
+	limit int // on reserved; 0 leaves that to the driver
 
 	mu       sync.Mutex
 	blocks   []*block
 	used     int
 	reserved int
+
+	lent          []*allocation // to callers of AllocMapped, each with a block that is not counted above
+	afterLastLoan func()        // set if the device was closed with some outstanding
 }
 
 func (d *Device) tensorPurpose() purpose {
@@ -90,7 +93,8 @@ func (d *Device) tensorPurpose() purpose {
 	return forSharing
 }
 
-// place finds memory for an allocation whose size is set.
+// place finds memory for an allocation whose size is set. It takes a slower kind only once idle blocks have been
+// given up and the fast kind is still full.
 func (m *allocator) place(a *allocation, p purpose) error {
 	size := a.reserved()
 	if size == 0 {
@@ -98,47 +102,94 @@ func (m *allocator) place(a *allocation, p purpose) error {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	take := func(b *block) (ok bool) {
-		// A small tensor in a large idle block would keep all of it from being freed.
-		if b.purpose != p || b.size > max(sharedBlockBytes, 2*size) {
-			return false
-		}
-		if a.offset, ok = b.space.Take(size); ok {
-			a.block = b
-			m.used += size
-		}
-		return ok
-	}
-	if slices.ContainsFunc(m.blocks, take) {
+	if m.takeFromBlocks(a, p, false) {
 		return nil
 	}
-	blockSize := size
-	if size <= sharedBlockBytes/2 && m.budget <= 0 {
-		blockSize = min(sharedBlockBytes, m.dev.info.Limits.TensorBytes)
+	roomy := size
+	if shared := m.sharedSize(); size <= shared/2 {
+		roomy = shared
 	}
-	b, err := m.grow(blockSize, p)
+	err := m.grow(a, roomy, p, fastOnly)
 	if errors.Is(err, ErrOutOfMemory) {
 		m.trim(0)
-		b, err = m.grow(size, p)
+		err = m.growRoomyOrTight(a, roomy, p, fastOnly)
+	}
+	if errors.Is(err, ErrOutOfMemory) && m.takeFromBlocks(a, p, true) {
+		return nil
+	}
+	for _, further := range []reach{anyKind, pastBudget} {
+		if errors.Is(err, ErrOutOfMemory) {
+			err = m.growRoomyOrTight(a, roomy, p, further)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("%d bytes, with %d in use: %w", a.size, m.used, err)
 	}
-	take(b)
 	return nil
 }
 
-func (m *allocator) grow(size int, p purpose) (*block, error) {
-	if m.budget > 0 && m.reserved+size > m.budget {
-		return nil, fmt.Errorf("%w: the limit is %d bytes: %s", ErrOutOfMemory, m.budget, outOfMemoryAdvice)
+// sharedSize is that of a block for small tensors. Under a limit it is small enough to waste little of it.
+func (m *allocator) sharedSize() int {
+	size := min(sharedBlockBytes, m.dev.info.Limits.TensorBytes)
+	if m.limit > 0 {
+		size = min(size, roundUp(m.limit/32, maxAlignment))
 	}
-	if most := int(m.dev.physical.properties.Limits.MaxMemoryAllocationCount); len(m.blocks) >= most {
+	return size
+}
+
+func (m *allocator) takeFromBlocks(a *allocation, p purpose, spilt bool) bool {
+	// A small tensor in a large idle block would keep all of it from being freed.
+	largest := max(m.sharedSize(), 2*a.reserved())
+	for _, b := range m.blocks {
+		if b.purpose != p || b.spilt != spilt || b.size > largest {
+			continue
+		}
+		if m.take(a, b) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *allocator) take(a *allocation, b *block) bool {
+	offset, ok := b.space.Take(a.reserved())
+	if ok {
+		a.block, a.offset = b, offset
+		m.used += a.reserved()
+	}
+	return ok
+}
+
+func (m *allocator) growRoomyOrTight(a *allocation, roomy int, p purpose, r reach) error {
+	err := m.grow(a, roomy, p, r)
+	if errors.Is(err, ErrOutOfMemory) && roomy > a.reserved() {
+		return m.grow(a, a.reserved(), p, r)
+	}
+	return err
+}
+
+// grow puts an allocation in a new block of the given size.
+func (m *allocator) grow(a *allocation, size int, p purpose, r reach) error {
+	if m.limit > 0 && m.reserved+size > m.limit {
+		return fmt.Errorf("%w: the limit is %d bytes: %s", ErrOutOfMemory, m.limit, outOfMemoryAdvice)
+	}
+	b, err := m.newBlock(size, p, r)
+	if err != nil {
+		return err
+	}
+	m.blocks = append(m.blocks, b)
+	m.reserved += size
+	m.take(a, b)
+	return nil
+}
+
+func (m *allocator) newBlock(size int, p purpose, r reach) (*block, error) {
+	if most := int(m.dev.physical.properties.Limits.MaxMemoryAllocationCount); len(m.blocks)+len(m.lent) >= most {
 		return nil, fmt.Errorf("%w: the driver allows %d allocations: %s", ErrOutOfMemory, most, outOfMemoryAdvice)
 	}
-	b, err := m.dev.newBlock(size, p)
-	if err == nil {
-		m.blocks = append(m.blocks, b)
-		m.reserved += size
+	b, err := m.dev.newBlock(size, p, r)
+	if err == nil && b.spilt {
+		m.dev.logger.Warn("the best memory is full, so a slower kind is used", "bytes", size)
 	}
 	return b, err
 }
@@ -156,12 +207,12 @@ func (m *allocator) free(a *allocation) {
 	}
 }
 
-// trim destroys idle blocks until at most keep bytes of them are left. The newest stay.
+// trim destroys idle blocks until at most keep bytes of them are left. The newest stay, and no spilt one does.
 func (m *allocator) trim(keep int) {
 	for i, b := range slices.Backward(m.blocks) {
 		switch {
 		case !b.space.Idle():
-		case b.size <= keep:
+		case b.size <= keep && !b.spilt:
 			keep -= b.size
 		default:
 			m.dev.destroyBlock(b)
@@ -174,14 +225,24 @@ func (m *allocator) trim(keep int) {
 func (m *allocator) usage() (used, reserved int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.used, m.reserved
+	used, reserved = m.used, m.reserved
+	for _, a := range m.lent {
+		used += a.reserved()
+		reserved += a.reserved()
+	}
+	return used, reserved
 }
 
-func (m *allocator) destroy() {
+// destroy frees every block, and calls then as soon as none is lent.
+func (m *allocator) destroy(then func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, b := range m.blocks {
 		m.dev.destroyBlock(b)
 	}
 	m.blocks, m.used, m.reserved = nil, 0, 0
+	m.afterLastLoan = then
+	if len(m.lent) == 0 {
+		then()
+	}
 }

@@ -26,8 +26,8 @@ type Device struct {
 	memory    *allocator
 	pipelines *pipelineStore
 
-	work, copies       *queue // one and the same on a host's device
-	uploads, downloads *staging
+	work               *queue
+	uploads, downloads *link // on a host's device, their queue is work
 
 	calls     sync.WaitGroup // the calls and jobs that Close must outlast
 	closeOnce sync.Once
@@ -91,8 +91,8 @@ func newDevice(inst *instance, p *physical, handle vk.Device, opts Options) *Dev
 	d.info.Limits = d.info.Limits.tightened(opts.Limits)
 	d.info.Variant = cmp.Or(opts.Variant, d.info.Variant)
 	d.info.Staging = d.info.Staging || opts.ForceStaging
-	d.memory = &allocator{dev: d, budget: opts.Limits.MemoryBytes}
-	d.uploads, d.downloads = newStaging(d), newStaging(d)
+	d.memory = &allocator{dev: d, limit: opts.Limits.MemoryBytes}
+	d.uploads, d.downloads = newLink(d, true), newLink(d, false)
 	d.pipelines = newPipelineStore(d, opts)
 	return d
 }
@@ -107,7 +107,7 @@ func (d *Device) Info() Info {
 
 // Usage counts what a device holds.
 type Usage struct {
-	UsedBytes     int // in tensors, scratch and staging buffers
+	UsedBytes     int // in tensors, scratch, staging buffers and memory from AllocMapped
 	ReservedBytes int // taken from the driver, which includes freed memory that is kept for reuse
 	Programs      int
 }
@@ -139,7 +139,7 @@ func (d *Device) Close() {
 			p.free()
 		}
 		d.mu.Lock()
-		for _, q := range []*queue{d.work, d.copies} {
+		for _, q := range []*queue{d.work, d.uploads.queue, d.downloads.queue} {
 			for _, list := range q.spare {
 				list.destroy()
 			}
@@ -148,11 +148,12 @@ func (d *Device) Close() {
 		d.programs = nil
 		d.mu.Unlock()
 		d.pipelines.destroy(d.lost == nil)
-		d.memory.destroy()
-		if !d.adopted {
-			d.vk.DestroyDevice(d.handle, nil)
-			d.instance.destroy()
-		}
+		d.memory.destroy(func() {
+			if !d.adopted {
+				d.vk.DestroyDevice(d.handle, nil)
+				d.instance.destroy()
+			}
+		})
 	})
 }
 

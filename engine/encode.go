@@ -44,8 +44,12 @@ func (p *Program) Encode(commandBuffer uintptr) (release func() error, err error
 	d.emitSteps(commands, p.steps, func() {})
 	d.emitClosing(commands)
 	return sync.OnceValue(func() error {
-		if err := d.enter(); err != nil {
+		err := d.enter()
+		if errors.Is(err, ErrClosed) {
 			return nil // closing the device frees everything
+		}
+		if err != nil {
+			return err
 		}
 		defer d.calls.Done()
 		defer d.unpin(pinned)

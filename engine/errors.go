@@ -56,6 +56,15 @@ func check(call string, result vk.Result) error {
 	return nil
 }
 
+// checkFinished is check for a wait with no time limit. Some drivers give up on one all the same, with a result
+// that Vulkan does not count as an error.
+func checkFinished(call string, result vk.Result) error {
+	if result > vk.Success {
+		return fmt.Errorf("%w (%s: %v): %s", ErrDeviceLost, call, result, deviceLostAdvice)
+	}
+	return check(call, result)
+}
+
 // wrap names the call that failed. It keeps nil.
 func wrap(call string, err error) error {
 	if err == nil {

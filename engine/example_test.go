@@ -98,3 +98,40 @@ func ExampleWithProfile() {
 	}
 	// Output: zero 1 true
 }
+
+// Fill and drain memory that the device copies by itself.
+func ExampleAllocMapped() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	frame, free, err := engine.AllocMapped[uint16](dev, 4)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer free()
+
+	copy(frame, []uint16{10, 20}) // as a camera or a file would
+	tensor, err := engine.Upload(ctx, dev, frame[:2])
+	if err == nil {
+		err = tensor.Read(ctx, frame[2:])
+	}
+	fmt.Println(frame, err)
+	// Output: [10 20 10 20] <nil>
+}
+
+// Find what a program would take before allocating anything.
+func ExampleDevice_Measure() {
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	footprint, err := dev.Measure(func(r *engine.Recorder) {
+		r.Copy(engine.Scratch[float32](r, 1024), engine.Placeholder[float32](r, 1024))
+	})
+	fmt.Println(footprint.Bytes(), err)
+	// Output: 4096 <nil>
+}

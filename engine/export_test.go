@@ -16,13 +16,30 @@ func (d *Device) ClearMemoryFlags(flags vk.MemoryPropertyFlags) {
 	}
 }
 
-// DoubleMemoryTypes lists the first memory type twice, so that there is one to fall back on.
-func (d *Device) DoubleMemoryTypes() {
-	d.physical.memory.MemoryTypes[1], d.physical.memory.MemoryTypeCount = d.physical.memory.MemoryTypes[0], 2
+// SeemToHaveTwoHeaps makes memory type 0 seem device-local, and adds type 1 in a heap of the host's.
+func (d *Device) SeemToHaveTwoHeaps(kind Kind) {
+	memory := &d.physical.memory
+	memory.MemoryHeaps[1], memory.MemoryHeapCount = memory.MemoryHeaps[0], 2
+	memory.MemoryTypes[1], memory.MemoryTypeCount = memory.MemoryTypes[0], 2
+	memory.MemoryTypes[1].HeapIndex = 1
+	memory.MemoryTypes[1].PropertyFlags &^= deviceLocal
+	d.info.Kind = kind
 }
 
+// SeemToHaveBudget makes the driver report a budget, with the given room in heap 0 and plenty in the others.
+func (d *Device) SeemToHaveBudget(room func() int) {
+	d.physical.extensions = append(d.physical.extensions, budgetExtension)
+	d.instance.vk.GetPhysicalDeviceMemoryProperties2 = func(_ vk.PhysicalDevice, p *vk.PhysicalDeviceMemoryProperties2) {
+		budget := (*vk.PhysicalDeviceMemoryBudgetPropertiesEXT)(p.PNext)
+		budget.HeapUsage[0], budget.HeapBudget[0], budget.HeapBudget[1] = 1<<30, uint64(1<<30+room()), 1<<40
+	}
+}
+
+// SeemToHaveStatistics makes the engine ask for them. The test must answer.
+func (d *Device) SeemToHaveStatistics() { d.physical.statistics = true }
+
 // HideTimestamps makes the queue seem to have none.
-func (d *Device) HideTimestamps() { d.physical.families[d.physical.family].TimestampValidBits = 0 }
+func (d *Device) HideTimestamps() { d.physical.families[d.work.family].TimestampValidBits = 0 }
 
 // EmptySubmitter returns a function that submits an empty command buffer and waits, with nothing of the engine's.
 func (d *Device) EmptySubmitter(b *testing.B) func() {
@@ -47,6 +64,24 @@ func (p *Program) Submitter() func() {
 		_ = p.commands.submit(0)
 		_ = p.commands.wait(0)
 	}
+}
+
+// EncodeUnsubmitted encodes a program as a host would, into a command buffer that is never submitted.
+func (p *Program) EncodeUnsubmitted(t *testing.T) (release func() error) {
+	d := p.dev
+	list, err := d.newCommandList(d.work, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(list.destroy)
+	d.vk.BeginCommandBuffer(list.buffers[0], &vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo})
+	d.adopted = true
+	release, err = p.Encode(uintptr(list.buffers[0]))
+	d.adopted = false
+	if err != nil {
+		t.Fatal(err)
+	}
+	return release
 }
 
 // FailLoader makes loading Vulkan fail until the test ends.

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"errors"
+	"math"
 	"reflect"
 	"runtime"
 	"strings"
@@ -100,7 +101,10 @@ func TestDeviceLossIsLastingAndOpeningAgainWorks(t *testing.T) {
 	for _, fault := range []struct {
 		call   string
 		result vk.Result
-	}{{"QueueSubmit", vk.ErrorDeviceLost}, {"WaitForFences", vk.ErrorDeviceLost}, {"QueueSubmit", vk.ErrorOutOfHostMemory}} {
+	}{
+		{"QueueSubmit", vk.ErrorDeviceLost}, {"QueueSubmit", vk.ErrorOutOfHostMemory},
+		{"WaitForFences", vk.ErrorDeviceLost}, {"WaitForFences", vk.Timeout}, {"WaitForFences", vk.NotReady},
+	} {
 		mappedAndStaged(t, oneStepEach, func(t *testing.T, dev *engine.Device) {
 			gputest.Check(t, cycle(t.Context(), dev, 10))
 			data := alloc[float32](t, dev, 10)
@@ -111,7 +115,9 @@ func TestDeviceLossIsLastingAndOpeningAgainWorks(t *testing.T) {
 					return call()
 				}
 				if name == "WaitForFences" {
-					call()
+					for call()[0].Interface() != vk.Success { // the real work must end before its memory is freed
+						runtime.Gosched()
+					}
 				}
 				return returning(fault.result)
 			})
@@ -121,6 +127,54 @@ func TestDeviceLossIsLastingAndOpeningAgainWorks(t *testing.T) {
 			wantIs(t, cycle(t.Context(), dev, 10), engine.ErrDeviceLost)
 		})
 	}
+}
+
+// failNextWait lets the next wait for a fence end, and then gives another result.
+func failNextWait(dev *engine.Device, result vk.Result) {
+	var failed atomic.Bool
+	wait := dev.Calls().WaitForFences
+	dev.Calls().WaitForFences = func(d vk.Device, count uint32, fences *vk.Fence, all uint32, _ uint64) vk.Result {
+		if actual := wait(d, count, fences, all, math.MaxUint64); failed.Swap(true) {
+			return actual
+		}
+		return result
+	}
+}
+
+// Vulkan lets a wait on a lost device succeed, so the one report must not be dropped.
+func TestALossThatOnlyAPollSeesIsAnError(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	program := doublings(t, dev, alloc[float32](t, dev, 10), 1)
+	gputest.Check(t, program.Run(t.Context()))
+	failNextWait(dev, vk.ErrorDeviceLost)
+	wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost)
+}
+
+func TestAJobFailsIfTheDeviceIsLostWhileItRuns(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{ForceStaging: true})
+	busy, other := alloc[float32](t, dev, 10), alloc[float32](t, dev, 10)
+	program := doublings(t, dev, busy, 1)
+	gputest.Check(t, program.Run(t.Context()))
+	failNextWait(dev, vk.ErrorDeviceLost) // the download's, since the job's is held back
+	waiting, release := holdNextWait(dev)
+	defer release()
+	job, err := program.Start(t.Context())
+	gputest.Check(t, err)
+	<-waiting
+	_, err = other.Download(t.Context())
+	wantIs(t, err, engine.ErrDeviceLost)
+	release()
+	wantIs(t, job.Wait(t.Context()), engine.ErrDeviceLost)
+}
+
+func TestReleasingAnEncodedProgramReportsALostDevice(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	program := doublings(t, dev, alloc[float32](t, dev, 10), 1)
+	gputest.Check(t, program.Run(t.Context()))
+	release := program.EncodeUnsubmitted(t)
+	failNextWait(dev, vk.ErrorDeviceLost)
+	wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost)
+	wantIs(t, release(), engine.ErrDeviceLost)
 }
 
 func TestNoLoaderAndNoDriverSayWhatToInstall(t *testing.T) {

@@ -24,6 +24,7 @@ const (
 	SubgroupRelative                        // subgroupShuffleUp and subgroupShuffleDown
 	SubgroupClustered                       // reductions over part of a subgroup
 	SubgroupQuad                            // swaps within four lanes
+	HostImport                              // transfers straight from a large array, by VK_EXT_external_memory_host
 )
 
 // subgroupFeatures are in the order of VkSubgroupFeatureFlagBits, and of their SPIR-V capabilities.
@@ -33,6 +34,7 @@ var featureNames = []string{
 	"float64", "int64", "int16", "float16", "storage16", "float-atomic-add",
 	"subgroup-basic", "subgroup-vote", "subgroup-arithmetic", "subgroup-ballot",
 	"subgroup-shuffle", "subgroup-relative", "subgroup-clustered", "subgroup-quad",
+	"host-import",
 }
 
 // Has reports whether f includes all of wanted.

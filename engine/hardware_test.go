@@ -80,26 +80,65 @@ func TestQueueFamilyChoice(t *testing.T) {
 	}
 }
 
-func TestACopyEngineGetsAQueueAndSharesEveryBuffer(t *testing.T) {
-	const sparse, videoDecode = vk.QueueSparseBindingBit, 0x20
-	var families []vk.QueueFamilyProperties
-	for _, flags := range []vk.QueueFlags{vk.QueueComputeBit, sparse | videoDecode, sparse} {
-		families = append(families, vk.QueueFamilyProperties{QueueFlags: flags | vk.QueueTransferBit, QueueCount: 1})
+const (
+	universal   = vk.QueueGraphicsBit | vk.QueueComputeBit | vk.QueueTransferBit
+	computing   = vk.QueueComputeBit | vk.QueueTransferBit
+	copying     = vk.QueueTransferBit | vk.QueueSparseBindingBit
+	videoDecode = vk.QueueTransferBit | 0x20
+)
+
+func family(flags vk.QueueFlags, count uint32) vk.QueueFamilyProperties {
+	return vk.QueueFamilyProperties{QueueFlags: flags, QueueCount: count}
+}
+
+func TestEachDirectionGetsAQueueWhereThereIsOne(t *testing.T) {
+	type families = []vk.QueueFamilyProperties
+	for name, c := range map[string]struct {
+		families families
+		want     queuePlan
+	}{
+		"two copy engines": {
+			families{family(universal, 16), family(copying, 2), family(computing, 8), family(videoDecode, 1)},
+			queuePlan{queuePlace{2, 0}, queuePlace{1, 0}, queuePlace{1, 1}},
+		},
+		"one copy engine": {
+			families{family(universal, 1), family(computing, 2), family(copying, 1)},
+			queuePlan{queuePlace{1, 0}, queuePlace{2, 0}, queuePlace{1, 1}},
+		},
+		"four compute queues, as RADV has": {
+			families{family(universal, 1), family(computing, 4), family(videoDecode, 1)},
+			queuePlan{queuePlace{1, 0}, queuePlace{1, 1}, queuePlace{1, 2}},
+		},
+		"only the graphics queue besides": {
+			families{family(universal, 1), family(computing, 1)},
+			queuePlan{queuePlace{1, 0}, queuePlace{0, 0}, queuePlace{0, 0}},
+		},
+		"one queue": {families{family(universal, 1), family(videoDecode, 1)}, oneQueue(0)},
+	} {
+		work := uint32(chooseFamily(c.families))
+		if got := planQueues(c.families, DiscreteGPU, work); got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+		if got := planQueues(c.families, IntegratedGPU, work); got != oneQueue(work) {
+			t.Errorf("%s, integrated: got %v", name, got)
+		}
 	}
-	if got := chooseCopyFamily(families[:2], DiscreteGPU, 0) + chooseCopyFamily(families, IntegratedGPU, 0); got != 0 {
-		t.Errorf("family %d was taken for a copy engine", got)
-	}
-	p := &physical{copyFamily: uint32(chooseCopyFamily(families, DiscreteGPU, 0))}
-	var queues, sharers []uint32
+}
+
+func TestPlannedQueuesAreMadeAndShareEveryBuffer(t *testing.T) {
+	p := &physical{queues: queuePlan{queuePlace{1, 0}, queuePlace{2, 0}, queuePlace{1, 1}}}
+	made := map[uint32]uint32{}
+	var sharers []uint32
 	inst := &instance{vk: &vk.InstanceCommands{
 		CreateDevice: func(_ vk.PhysicalDevice, info *vk.DeviceCreateInfo, _ unsafe.Pointer, _ *vk.Device) vk.Result {
 			for _, q := range unsafe.Slice(info.PQueueCreateInfos, info.QueueCreateInfoCount) {
-				queues = append(queues, q.QueueFamilyIndex)
+				made[q.QueueFamilyIndex] += q.QueueCount
 			}
 			return vk.Success
 		},
 	}}
-	d := &Device{physical: p, vk: &vk.DeviceCommands{
+	d := &Device{physical: p, uploads: new(link), downloads: new(link), vk: &vk.DeviceCommands{
+		GetDeviceQueue: func(_ vk.Device, family, index uint32, q *vk.Queue) { *q = vk.Queue(10*family + index) },
 		CreateBuffer: func(_ vk.Device, info *vk.BufferCreateInfo, _ unsafe.Pointer, _ *vk.Buffer) vk.Result {
 			if info.SharingMode == vk.SharingModeConcurrent {
 				sharers = unsafe.Slice(info.PQueueFamilyIndices, info.QueueFamilyIndexCount)
@@ -108,9 +147,48 @@ func TestACopyEngineGetsAQueueAndSharesEveryBuffer(t *testing.T) {
 		},
 	}}
 	_, _ = inst.createDevice(p, 0)
-	_, _ = d.newBlock(256, forDevice)
-	if want := []uint32{0, 2}; !slices.Equal(queues, want) || !slices.Equal(sharers, want) {
-		t.Errorf("queues of families %v, and buffers shared by %v, want %v", queues, sharers, want)
+	_, _ = d.newBlock(256, forDevice, fastOnly)
+	d.openQueues()
+	if len(made) != 2 || made[1] != 2 || made[2] != 1 || !slices.Equal(sharers, []uint32{1, 2}) {
+		t.Errorf("queues by family %v, and buffers shared by %v", made, sharers)
+	}
+	if got := [3]vk.Queue{d.work.handle, d.uploads.queue.handle, d.downloads.queue.handle}; got != [3]vk.Queue{10, 20, 11} {
+		t.Errorf("the lines have queues %v", got)
+	}
+}
+
+func TestAnAPUIsNotCappedAtItsCarveOut(t *testing.T) {
+	p := &physical{memory: vk.PhysicalDeviceMemoryProperties{MemoryHeapCount: 2}}
+	p.memory.MemoryHeaps[0] = vk.MemoryHeap{Size: 512 << 20, Flags: vk.MemoryHeapDeviceLocalBit}
+	p.memory.MemoryHeaps[1] = vk.MemoryHeap{Size: 16 << 30}
+	if l := p.limits(IntegratedGPU, 4<<30); l.MemoryBytes != 16<<30 || l.TensorBytes != 4<<30 {
+		t.Errorf("an APU has %d bytes, and %d in a tensor", l.MemoryBytes, l.TensorBytes)
+	}
+	if l := p.limits(DiscreteGPU, 4<<30); l.MemoryBytes != 512<<20 || l.TensorBytes != 512<<20 {
+		t.Errorf("a card has %d bytes, and %d in a tensor", l.MemoryBytes, l.TensorBytes)
+	}
+}
+
+func TestAFullSubmissionIsBriefOnWeakDevices(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind      Kind
+		vendor    uint32
+		gibibytes uint64
+		perSecond float64 // a low estimate of its operations
+	}{
+		"an office card":   {DiscreteGPU, vendorNVIDIA, 2, 1e11},
+		"an entry card":    {DiscreteGPU, vendorAMD, 4, 3e11},
+		"a large card":     {DiscreteGPU, vendorNVIDIA, 80, 1e13},
+		"an old laptop":    {IntegratedGPU, vendorIntel, 16, 1e11},
+		"a phone or board": {IntegratedGPU, vendorARM, 8, 2e10},
+	} {
+		p := &physical{memory: vk.PhysicalDeviceMemoryProperties{MemoryHeapCount: 1}}
+		p.memory.MemoryHeaps[0] = vk.MemoryHeap{Size: c.gibibytes << 30, Flags: vk.MemoryHeapDeviceLocalBit}
+		p.properties.VendorID = c.vendor
+		// Below 10 ms, the cost of submitting would show.
+		if seconds := float64(p.limits(c.kind, 1<<30).SubmissionWork) / c.perSecond; seconds > 0.2 || seconds < 0.01 {
+			t.Errorf("%s: a submission takes %.3f s", name, seconds)
+		}
 	}
 }
 
@@ -124,7 +202,6 @@ func TestTimestampsWrapAndScale(t *testing.T) {
 }
 
 func TestQuirksHideFeatures(t *testing.T) {
-	const vendorNVIDIA = 0x10de
 	if !brokenFeatures(vendorARM).Has(Storage16) || brokenFeatures(vendorNVIDIA) != 0 {
 		t.Errorf("ARM: %v; NVIDIA: %v", brokenFeatures(vendorARM), brokenFeatures(vendorNVIDIA))
 	}

@@ -52,14 +52,15 @@ func adopt(host Host, opts Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.family = host.QueueFamily; int(p.family) >= len(p.families) || p.families[p.family].QueueFlags&vk.QueueComputeBit == 0 {
-		return nil, fmt.Errorf("queue family %d of %d cannot compute", p.family, len(p.families))
+	family := host.QueueFamily
+	if int(family) >= len(p.families) || p.families[family].QueueFlags&vk.QueueComputeBit == 0 {
+		return nil, fmt.Errorf("queue family %d of %d cannot compute", family, len(p.families))
 	}
-	p.copyFamily = p.family
+	p.queues = oneQueue(family)
 	p.info.Features &= host.Features | subgroupFeatures
 	d := newDevice(inst, p, vk.Device(host.Device), opts)
-	d.work = &queue{handle: vk.Queue(host.Queue), family: p.family, lock: host.QueueLock}
-	d.copies, d.adopted = d.work, true
+	d.work = &queue{handle: vk.Queue(host.Queue), family: family, lock: host.QueueLock}
+	d.uploads.queue, d.downloads.queue, d.adopted = d.work, d.work, true
 	return d, nil
 }
 

@@ -116,7 +116,9 @@ func (j *Job) execute(ctx context.Context, finish func(error) error) {
 	if j.previous != nil {
 		<-j.previous.done
 	}
-	j.err, j.previous, j.after = finish(err), nil, nil
+	// On a lost device a wait may succeed with the work undone, so a loss that another job saw counts here too.
+	j.err = finish(cmp.Or(err, j.list.dev.lostError()))
+	j.previous, j.after = nil, nil
 	close(j.done)
 }
 
@@ -158,11 +160,12 @@ const (
 )
 
 func (l *commandList) wait(index int) error {
-	d := l.dev
-	for start := time.Now(); l.brief && time.Since(start) < pollTime; {
-		if d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, 0) == vk.Success {
-			return nil
-		}
+	d, result := l.dev, vk.Timeout
+	for start := time.Now(); l.brief && result == vk.Timeout && time.Since(start) < pollTime; {
+		result = d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, 0)
 	}
-	return d.lose(check("vkWaitForFences", d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, math.MaxUint64)))
+	if result == vk.Timeout {
+		result = d.vk.WaitForFences(d.handle, 1, l.fence(index), 1, math.MaxUint64)
+	}
+	return d.lose(checkFinished("vkWaitForFences", result))
 }

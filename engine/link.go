@@ -2,111 +2,92 @@ package engine
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/scoria/scoria/vk"
 )
 
-const maxStagingSlotBytes = 4 << 20
-
-// staging moves data in one direction, to or from memory that the host cannot map, through two buffers of
-// bounded size. The host fills or empties one while the device copies the other.
-type staging struct {
-	dev       *Device
-	slotBytes int
-	turn      chan struct{} // a lock that a context can give up on
-	slots     [2]stagingSlot
-	next      int
+// link is one direction of the way between the host's arrays and tensors, with the queue that its copies run on.
+type link struct {
+	dev     *Device
+	queue   *queue
+	upward  bool // towards the device
+	staging *staging
 }
 
-type stagingSlot struct {
-	memory *allocation
-	job    *Job // the last copy through it
+func newLink(d *Device, upward bool) *link {
+	l := &link{dev: d, upward: upward}
+	l.staging = newStaging(l)
+	return l
 }
 
-func newStaging(d *Device) *staging {
-	limits := d.info.Limits
-	slotBytes := min(maxStagingSlotBytes, limits.TensorBytes, roundUp(limits.MemoryBytes/32+1, maxAlignment))
-	return &staging{dev: d, slotBytes: slotBytes, turn: make(chan struct{}, 1)}
-}
-
-func (s *staging) lock(ctx context.Context) error {
-	select {
-	case s.turn <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *staging) unlock() { <-s.turn }
-
-// nextSlot returns the less recently used slot, once the device has finished with it.
-func (s *staging) nextSlot(ctx context.Context) (*stagingSlot, error) {
-	slot := &s.slots[s.next]
-	s.next ^= 1
-	if slot.memory == nil {
-		a := &allocation{dev: s.dev, size: s.slotBytes}
-		if err := s.dev.memory.place(a, forStaging); err != nil {
-			return nil, err
+// move takes the way between data and a tensor that costs the host least. The device has finished with the tensor.
+func (l *link) move(ctx context.Context, tensor region, data []byte) error {
+	d, b := l.dev, tensor.memory.block
+	// Reading uncached memory is many times slower than a copy by the device, even where both are RAM.
+	reachable := b.mapped != nil && (l.upward || b.flags&hostCached != 0)
+	// A software driver would copy on one of the host's own cores, where the engine takes several.
+	if !reachable || d.info.Kind != CPU {
+		if lent, ok := d.memory.findLent(data); ok {
+			return l.copyAndWait(tensor, lent)
 		}
-		slot.memory = a
 	}
-	return slot, s.dev.await(ctx, slot.job)
+	switch {
+	case !reachable:
+		return l.moveImported(ctx, tensor, data)
+	case l.upward:
+		return d.writeMapped(tensor, data)
+	}
+	return d.readMapped(tensor, data)
 }
 
-func (s *staging) startCopy(slot *stagingSlot, dst, src region) (err error) {
-	slot.job, err = s.dev.startOnce(s.dev.copies, []*allocation{dst.memory, src.memory}, func(commands vk.CommandBuffer) {
-		s.dev.emitCopy(commands, dst, src)
+// moveImported lets the device copy from or to the caller's own pages, and stages what it cannot reach.
+func (l *link) moveImported(ctx context.Context, tensor region, data []byte) error {
+	d := l.dev
+	defer runtime.KeepAlive(data)
+	from, to := d.importablePart(data)
+	page := max(d.physical.importAlignment, 1)
+	most := roundUp(min(maxImportBytes, d.info.Limits.TensorBytes), page)
+	at := from
+	for at < to && ctx.Err() == nil {
+		size := min(most, to-at)
+		b, refusal := d.importBlock(data[at:][:size])
+		if refusal != nil {
+			d.logger.Debug("an array is staged, since the driver does not import it", "reason", refusal)
+			break
+		}
+		err := l.copyAndWait(tensor.part(at, size), (&allocation{dev: d, block: b, size: size}).whole())
+		d.destroyBlock(b)
+		if err != nil {
+			return err
+		}
+		at += size
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := l.staging.move(ctx, tensor.part(0, from), data[:from]); err != nil {
+		return err
+	}
+	return l.staging.move(ctx, tensor.part(at, len(data)-at), data[at:])
+}
+
+// startCopy starts a copy between a tensor and host memory. Whatever uses the tensor next waits for it.
+func (l *link) startCopy(tensor, host region) (*Job, error) {
+	dst, src := host, tensor
+	if l.upward {
+		dst, src = tensor, host
+	}
+	return l.dev.startOnce(l.queue, []*allocation{tensor.memory}, func(commands vk.CommandBuffer) {
+		l.dev.emitCopy(commands, dst, src)
 	})
-	return err
 }
 
-// write returns once the last piece is queued: whatever uses dst next waits for it.
-func (s *staging) write(ctx context.Context, dst region, src []byte) error {
-	if err := s.lock(ctx); err != nil {
+// copyAndWait cannot be cancelled, since the host memory is the caller's again on return.
+func (l *link) copyAndWait(tensor, host region) error {
+	job, err := l.startCopy(tensor, host)
+	if err != nil {
 		return err
 	}
-	defer s.unlock()
-	for at := 0; at < len(src); at += s.slotBytes {
-		slot, err := s.nextSlot(ctx)
-		if err != nil {
-			return err
-		}
-		piece := region{slot.memory, 0, min(s.slotBytes, len(src)-at)}
-		if err := s.dev.writeMapped(piece, src[at:][:piece.size]); err != nil {
-			return err
-		}
-		if err := s.startCopy(slot, dst.part(at, piece.size), piece); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *staging) read(ctx context.Context, src region, dst []byte) error {
-	if err := s.lock(ctx); err != nil {
-		return err
-	}
-	defer s.unlock()
-	collectPrevious := func() error { return nil }
-	for at := 0; at < len(dst); at += s.slotBytes {
-		slot, err := s.nextSlot(ctx)
-		if err != nil {
-			return err
-		}
-		piece := region{slot.memory, 0, min(s.slotBytes, len(dst)-at)}
-		if err := s.startCopy(slot, piece, src.part(at, piece.size)); err != nil {
-			return err
-		}
-		if err := collectPrevious(); err != nil {
-			return err
-		}
-		collectPrevious = func() error {
-			if err := s.dev.await(ctx, slot.job); err != nil {
-				return err
-			}
-			return s.dev.readMapped(piece, dst[at:][:piece.size])
-		}
-	}
-	return collectPrevious()
+	return l.dev.await(context.Background(), job)
 }

@@ -69,33 +69,16 @@ func TestUncachedMemoryIsWrittenInPlaceAndReadThroughStaging(t *testing.T) {
 	}
 }
 
-func TestAFullHeapFallsBackToTheNextMemoryType(t *testing.T) {
-	dev := gputest.Open(t, engine.Options{})
-	dev.DoubleMemoryTypes()
-	calls := dev.Calls()
-	requirements, allocate := calls.GetBufferMemoryRequirements, calls.AllocateMemory
-	calls.GetBufferMemoryRequirements = func(d vk.Device, buffer vk.Buffer, needs *vk.MemoryRequirements) {
-		requirements(d, buffer, needs)
-		needs.MemoryTypeBits = 0b11
-	}
-	calls.AllocateMemory = func(d vk.Device, info *vk.MemoryAllocateInfo, allocator unsafe.Pointer, memory *vk.DeviceMemory) vk.Result {
-		if info.MemoryTypeIndex == 0 {
-			return vk.ErrorOutOfDeviceMemory
-		}
-		info.MemoryTypeIndex = 0
-		return allocate(d, info, allocator, memory)
-	}
-	gputest.Check(t, cycle(t.Context(), dev, 100))
-}
-
 func TestSmallTensorsShareAllocations(t *testing.T) {
-	dev := gputest.Open(t, engine.Options{})
-	calls := countCalls(dev)
-	for range 5000 { // more than the 4,096 allocations that a driver must allow
-		alloc[float32](t, dev, 100)
-	}
-	if n := calls.of("AllocateMemory"); n != 1 {
-		t.Errorf("%d allocations", n)
+	for limit, want := range map[int]int{0: 1, 32 << 20: 3} {
+		dev := gputest.Open(t, engine.Options{Limits: engine.Limits{MemoryBytes: limit}})
+		calls := countCalls(dev)
+		for range 5000 { // more than the 4,096 allocations that a driver must allow
+			alloc[float32](t, dev, 100)
+		}
+		if n := calls.of("AllocateMemory"); n != want {
+			t.Errorf("with a limit of %d: %d allocations, want %d", limit, n, want)
+		}
 	}
 }
 

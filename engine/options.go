@@ -54,7 +54,7 @@ const (
 
 // Limits are the bounds within which programs must stay. The engine checks them when recording.
 type Limits struct {
-	MemoryBytes      int // the device's own memory; as an option, a cap on all that the engine allocates
+	MemoryBytes      int // the memory that kernels reach at full speed; as an option, a cap on what the engine allocates
 	TensorBytes      int // one tensor
 	BindingBytes     int // one tensor, or view, bound as a storage buffer
 	UniformBytes     int // the same for a uniform buffer
@@ -68,7 +68,8 @@ type Limits struct {
 	GroupCount [3]int // groups along each axis, past which a dispatch is split
 
 	// SubmissionWork is the sum of [Kernel.Work] over all threads past which a program is cut into several
-	// submissions, to keep a display GPU's watchdog quiet. As an option it may also be raised.
+	// submissions, to keep a display GPU's watchdog quiet. It goes with the device's likely speed, from 2^31 on
+	// a phone's GPU to 2^38 on the largest cards. As an option it may also be raised.
 	SubmissionWork int
 }
 

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unsafe"
@@ -15,6 +14,8 @@ const (
 	float16Extension     = "VK_KHR_shader_float16_int8"
 	atomicFloatExtension = "VK_EXT_shader_atomic_float"
 	statisticsExtension  = "VK_KHR_pipeline_executable_properties"
+	budgetExtension      = "VK_EXT_memory_budget"
+	importExtension      = "VK_EXT_external_memory_host"
 	subsetExtension      = "VK_KHR_portability_subset"
 )
 
@@ -28,8 +29,9 @@ type physical struct {
 	memory     vk.PhysicalDeviceMemoryProperties
 	extensions []string
 	families   []vk.QueueFamilyProperties
-	family     uint32 // of the queue that computes
-	copyFamily uint32
+	queues     queuePlan
+
+	importAlignment int // 0 without importExtension
 }
 
 func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
@@ -47,7 +49,6 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 	if family < 0 {
 		return nil, fmt.Errorf("%s has no compute queue", name)
 	}
-	p.family = uint32(family)
 	var err error
 	p.extensions, err = listExtensions(func(count *uint32, list *vk.ExtensionProperties) vk.Result {
 		return inst.vk.EnumerateDeviceExtensionProperties(handle, nil, count, list)
@@ -68,13 +69,21 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 	if slices.Contains(p.extensions, driverExtension) {
 		ids.PNext = unsafe.Pointer(driver)
 	}
-	inst.vk.GetPhysicalDeviceProperties2(handle, &vk.PhysicalDeviceProperties2{
+	properties := &vk.PhysicalDeviceProperties2{
 		SType: vk.StructureTypePhysicalDeviceProperties2, PNext: unsafe.Pointer(maintenance),
-	})
+	}
+	imports := &vk.PhysicalDeviceExternalMemoryHostPropertiesEXT{
+		SType: vk.StructureTypePhysicalDeviceExternalMemoryHostPropertiesEXT,
+	}
+	if slices.Contains(p.extensions, importExtension) {
+		imports.PNext, properties.PNext = properties.PNext, unsafe.Pointer(imports)
+	}
+	inst.vk.GetPhysicalDeviceProperties2(handle, properties)
 
 	p.driverID = driver.DriverID
+	p.importAlignment = int(imports.MinImportedHostPointerAlignment)
 	kind := kindOf(p.properties.DeviceType)
-	p.copyFamily = uint32(chooseCopyFamily(p.families, kind, family))
+	p.queues = planQueues(p.families, kind, uint32(family))
 	p.info = Info{
 		Name:         name,
 		Driver:       strings.TrimSpace(vk.GoString(driver.DriverName[:]) + " " + vk.GoString(driver.DriverInfo[:])),
@@ -82,7 +91,7 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 		Kind:         kind,
 		Vulkan:       fmt.Sprintf("%d.%d.%d", version>>22&0x7f, version>>12&0x3ff, version&0xfff),
 		Variant:      Hardware,
-		Staging:      kind != IntegratedGPU && kind != CPU,
+		Staging:      !kind.sharesHostMemory(),
 		SubgroupSize: int(subgroup.SubgroupSize),
 		Features:     inst.features(p, subgroup) &^ brokenFeatures(p.properties.VendorID),
 		Limits:       p.limits(kind, maintenance.MaxMemoryAllocationSize).tightened(Limits{}),
@@ -105,38 +114,6 @@ func kindOf(deviceType vk.PhysicalDeviceType) Kind {
 		return CPU
 	}
 	return OtherDevice
-}
-
-func (p *physical) limits(kind Kind, maxAllocation uint64) Limits {
-	reported := &p.properties.Limits
-	var memory uint64
-	for _, heap := range p.memory.MemoryHeaps[:p.memory.MemoryHeapCount] {
-		if heap.Flags&vk.MemoryHeapDeviceLocalBit != 0 {
-			memory = max(memory, heap.Size)
-		}
-	}
-	l := Limits{
-		MemoryBytes:      int(memory),
-		TensorBytes:      int(min(maxAllocation, memory)),
-		BindingBytes:     int(min(reported.MaxStorageBufferRange, math.MaxInt32)), // so that an int indexes any byte
-		UniformBytes:     int(reported.MaxUniformBufferRange),
-		BindingAlignment: int(max(reported.MinStorageBufferOffsetAlignment, reported.MinUniformBufferOffsetAlignment, 16)),
-		Bindings:         int(reported.MaxPerStageDescriptorStorageBuffers),
-		PushBytes:        int(reported.MaxPushConstantsSize),
-		SharedBytes:      int(reported.MaxComputeSharedMemorySize),
-		GroupInvocations: int(reported.MaxComputeWorkGroupInvocations),
-		// Watchdogs act after 0.6 to 2 s. This is 0.3 s on a slow integrated GPU, at 10^11 operations a second.
-		SubmissionWork: 1 << 35,
-	}
-	if kind == DiscreteGPU || kind == CPU {
-		// The one is ten times as fast. The other has no watchdog, so only cancelling needs the cuts.
-		l.SubmissionWork = 1 << 38
-	}
-	for axis := range 3 {
-		l.GroupSize[axis] = int(reported.MaxComputeWorkGroupSize[axis])
-		l.GroupCount[axis] = int(reported.MaxComputeWorkGroupCount[axis])
-	}
-	return l
 }
 
 // featureChain holds the Vulkan structs behind Features, to query them or to turn them on.
@@ -189,6 +166,9 @@ func (inst *instance) features(p *physical, subgroup *vk.PhysicalDeviceSubgroupP
 			features |= feature
 		}
 	}
+	if inst.canImport(p) {
+		features |= HostImport
+	}
 	if subgroup.SupportedStages&vk.ShaderStageComputeBit != 0 {
 		features |= Features(subgroup.SupportedOperations) * SubgroupBasic & subgroupFeatures
 	}
@@ -204,6 +184,9 @@ func (inst *instance) createDevice(p *physical, features Features) (vk.Device, e
 	if features.Has(FloatAtomicAdd) {
 		extensions = append(extensions, atomicFloatExtension)
 	}
+	if features.Has(HostImport) {
+		extensions = append(extensions, importExtension)
+	}
 	if p.statistics {
 		extensions = append(extensions, statisticsExtension)
 	}
@@ -214,12 +197,7 @@ func (inst *instance) createDevice(p *physical, features Features) (vk.Device, e
 	for feature, on := range chain.switches() {
 		*on = uint32(bit(features.Has(feature)))
 	}
-	var queues []vk.DeviceQueueCreateInfo
-	for _, family := range p.familiesInUse() {
-		queues = append(queues, vk.DeviceQueueCreateInfo{
-			SType: vk.StructureTypeDeviceQueueCreateInfo, QueueFamilyIndex: family, QueueCount: 1, PQueuePriorities: new(float32(1)),
-		})
-	}
+	queues := p.queues.createInfos()
 	info := vk.DeviceCreateInfo{
 		SType: vk.StructureTypeDeviceCreateInfo, PNext: unsafe.Pointer(&chain.core),
 		QueueCreateInfoCount: uint32(len(queues)), PQueueCreateInfos: &queues[0],

@@ -90,7 +90,7 @@ type timer struct {
 func (p *Program) timed(profile *Profile) (*commandList, func() error, error) {
 	d := p.dev
 	stamps := make([]uint64, len(p.steps)+len(p.batches))
-	validBits := d.physical.families[d.physical.family].TimestampValidBits
+	validBits := d.physical.families[d.work.family].TimestampValidBits
 	list := p.commands
 	if validBits > 0 {
 		err := p.whileTensorsLive(func() (err error) {
@@ -108,7 +108,7 @@ func (p *Program) timed(profile *Profile) (*commandList, func() error, error) {
 		if validBits > 0 {
 			result := d.vk.GetQueryPoolResults(d.handle, p.timer.queries, 0, uint32(len(stamps)),
 				uintptr(8*len(stamps)), unsafe.Pointer(&stamps[0]), 8, vk.QueryResult64Bit|vk.QueryResultWaitBit)
-			if err := check("vkGetQueryPoolResults", result); err != nil {
+			if err := checkFinished("vkGetQueryPoolResults", result); err != nil {
 				return d.lose(err)
 			}
 		}

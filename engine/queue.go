@@ -11,22 +11,37 @@ import (
 type queue struct {
 	handle vk.Queue
 	family uint32
-	lock   sync.Locker // held around each submission, since a host or the other line may share the handle
+	lock   sync.Locker // held around each submission, since a host or another line may share the handle
 
 	// Device.mu guards these.
 	lastJob *Job
 	spare   []*commandList // for commands that are not replayed
 }
 
-// openQueues gives staging copies a line of their own, so that they overlap kernels.
-// A device with no copy engine has both lines on one VkQueue.
+// queuePlace names one of a device's VkQueues.
+type queuePlace struct{ family, index uint32 }
+
+// queuePlan says where kernels, uploads and downloads run. Two or all three may be one place.
+type queuePlan struct{ work, upload, download queuePlace }
+
+func oneQueue(family uint32) queuePlan {
+	only := queuePlace{family: family}
+	return queuePlan{only, only, only}
+}
+
+// openQueues gives kernels, uploads and downloads a line each, so that none waits for another's turn.
 func (d *Device) openQueues() {
-	lock := new(sync.Mutex)
-	d.work = &queue{family: d.physical.family, lock: lock}
-	d.copies = &queue{family: d.physical.copyFamily, lock: lock}
-	for _, q := range []*queue{d.work, d.copies} {
-		d.vk.GetDeviceQueue(d.handle, q.family, 0, &q.handle)
+	locks := map[queuePlace]*sync.Mutex{}
+	open := func(place queuePlace) *queue {
+		if locks[place] == nil {
+			locks[place] = new(sync.Mutex)
+		}
+		q := &queue{family: place.family, lock: locks[place]}
+		d.vk.GetDeviceQueue(d.handle, place.family, place.index, &q.handle)
+		return q
 	}
+	plan := d.physical.queues
+	d.work, d.uploads.queue, d.downloads.queue = open(plan.work), open(plan.upload), open(plan.download)
 }
 
 // chooseFamily prefers a queue with timestamps, and then one that the desktop's drawing does not share.
@@ -41,18 +56,54 @@ func chooseFamily(families []vk.QueueFamilyProperties) int {
 	return best
 }
 
-// chooseCopyFamily finds a discrete GPU's copy engine, or else returns the family that computes.
-// Video and optical-flow engines can copy too, and are told apart by their other flags.
-func chooseCopyFamily(families []vk.QueueFamilyProperties, kind Kind, computing int) int {
-	const harmless = vk.QueueSparseBindingBit
-	at := slices.IndexFunc(families, func(family vk.QueueFamilyProperties) bool {
-		return family.QueueFlags&^harmless == vk.QueueTransferBit && family.QueueCount > 0
-	})
-	if at < 0 || kind != DiscreteGPU {
-		return computing
+// planQueues gives each direction of a discrete GPU's link a queue of its own, as far as there are any: first
+// the copy engines, then more queues of the family that computes, then those of another that can.
+func planQueues(families []vk.QueueFamilyProperties, kind Kind, computing uint32) queuePlan {
+	plan := oneQueue(computing)
+	if kind != DiscreteGPU {
+		return plan
 	}
-	return at
+	var engines, siblings, others []queuePlace
+	for i, family := range families {
+		for index := range family.QueueCount {
+			place := queuePlace{uint32(i), index}
+			switch {
+			case place == plan.work:
+			// Video and optical-flow engines can copy too, and are told apart by their other flags.
+			case family.QueueFlags&^vk.QueueSparseBindingBit == vk.QueueTransferBit:
+				engines = append(engines, place)
+			case place.family == computing:
+				siblings = append(siblings, place)
+			case family.QueueFlags&vk.QueueComputeBit != 0:
+				others = append(others, place)
+			}
+		}
+	}
+	if free := slices.Concat(engines, siblings, others); len(free) > 0 {
+		plan.upload, plan.download = free[0], free[min(1, len(free)-1)]
+	}
+	return plan
 }
 
-// familiesInUse has one or two members.
-func (p *physical) familiesInUse() []uint32 { return slices.Compact([]uint32{p.family, p.copyFamily}) }
+// families lists those in use, in rising order.
+func (p queuePlan) families() []uint32 {
+	list := []uint32{p.work.family, p.upload.family, p.download.family}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+func (p queuePlan) createInfos() (infos []vk.DeviceQueueCreateInfo) {
+	priorities := []float32{1, 1, 1}
+	for _, family := range p.families() {
+		info := vk.DeviceQueueCreateInfo{
+			SType: vk.StructureTypeDeviceQueueCreateInfo, QueueFamilyIndex: family, PQueuePriorities: &priorities[0],
+		}
+		for _, place := range []queuePlace{p.work, p.upload, p.download} {
+			if place.family == family {
+				info.QueueCount = max(info.QueueCount, place.index+1)
+			}
+		}
+		infos = append(infos, info)
+	}
+	return infos
+}

@@ -5,6 +5,9 @@ import "runtime"
 // PCI and Khronos vendor ids.
 const (
 	vendorAMD      = 0x1002
+	vendorApple    = 0x106b
+	vendorNVIDIA   = 0x10de
+	vendorIntel    = 0x8086
 	vendorARM      = 0x13b5
 	vendorQualcomm = 0x5143
 	vendorVivante  = 0x10001

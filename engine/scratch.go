@@ -49,7 +49,7 @@ func (p *Program) uploadConstants(constants map[string]*allocation) error {
 		if err := d.write(context.Background(), a.whole(), []byte(content)); err != nil {
 			return err
 		}
-		if d.copies != d.work { // a run waits only for the copies into the user's tensors
+		if d.uploads.queue != d.work { // a run waits only for the copies into the user's tensors
 			if err := d.await(context.Background(), a.lastJob); err != nil {
 				return err
 			}

@@ -153,6 +153,7 @@ func (t *Tensor[T]) Err() error {
 func (t *Tensor[T]) contents() (region, reflect.Type) { return t.region, reflect.TypeFor[T]() }
 
 // Write copies src, which must have Len elements, into the tensor. src is free for reuse on return.
+// On a GPU, Write and Read are fastest with a slice from [AllocMapped].
 func (t *Tensor[T]) Write(ctx context.Context, src []T) error {
 	return wrap("Tensor.Write", t.transfer(ctx, src, (*Device).write))
 }

@@ -10,27 +10,16 @@ import (
 )
 
 func (d *Device) write(ctx context.Context, dst region, src []byte) error {
-	return d.access(ctx, dst, func(b *block) error {
-		if b.mapped == nil {
-			return d.uploads.write(ctx, dst, src)
-		}
-		return d.writeMapped(dst, src)
-	})
+	return d.access(ctx, dst, func() error { return d.uploads.move(ctx, dst, src) })
 }
 
 func (d *Device) read(ctx context.Context, src region, dst []byte) error {
-	return d.access(ctx, src, func(b *block) error {
-		// Reading uncached memory is many times slower than a copy by the device, even where both are RAM.
-		if b.mapped == nil || b.flags&hostCached == 0 {
-			return d.downloads.read(ctx, src, dst)
-		}
-		return d.readMapped(src, dst)
-	})
+	return d.access(ctx, src, func() error { return d.downloads.move(ctx, src, dst) })
 }
 
 func (d *Device) zero(dst region) error {
-	return d.access(context.Background(), dst, func(b *block) error {
-		if b.mapped == nil {
+	return d.access(context.Background(), dst, func() error {
+		if dst.memory.block.mapped == nil {
 			return d.fill(dst.memory, 0)
 		}
 		clear(dst.mapped())
@@ -47,7 +36,7 @@ func (d *Device) fill(a *allocation, word uint32) error {
 }
 
 // access calls move once the device has finished with a region, and keeps Close from freeing it meanwhile.
-func (d *Device) access(ctx context.Context, r region, move func(*block) error) error {
+func (d *Device) access(ctx context.Context, r region, move func() error) error {
 	if err := ctx.Err(); err != nil || r.size == 0 {
 		return err
 	}
@@ -68,7 +57,7 @@ func (d *Device) access(ctx context.Context, r region, move func(*block) error) 
 	if err := d.await(ctx, last); err != nil {
 		return err
 	}
-	return move(a.block)
+	return move()
 }
 
 func (d *Device) writeMapped(dst region, src []byte) error {

@@ -11,7 +11,7 @@ func named(call string, err error) error {
 	return fmt.Errorf("pipeline.%s: %w", call, err)
 }
 
-// A Source fills dst with whole items of a stack, from index first on.
+// A Source fills dst with whole items of a stack, from index first on. It must not keep dst.
 type Source func(dst []float32, first int) error
 
 // A Sink takes whole items of a stack, from index first on. It must not keep src.

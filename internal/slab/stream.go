@@ -1,7 +1,9 @@
 package slab
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/scoria/scoria/engine"
@@ -21,6 +23,42 @@ type carrier[D, S engine.Element] struct {
 	computed     chan error
 }
 
+// mappedBuffers lends memory that the device copies from and to by itself.
+type mappedBuffers []func()
+
+// lend falls back on Go's memory where the driver has no more to map, which costs only a copy.
+func lend[T engine.Element](buffers *mappedBuffers, dev *engine.Device, n int) ([]T, error) {
+	data, free, err := engine.AllocMapped[T](dev, n)
+	if errors.Is(err, engine.ErrOutOfMemory) && n*sizeOf[T]() <= dev.Info().Limits.TensorBytes {
+		return make([]T, n), nil
+	}
+	if err == nil {
+		*buffers = append(*buffers, free)
+	}
+	return data, err
+}
+
+func (b *mappedBuffers) free() {
+	for _, free := range *b {
+		free()
+	}
+}
+
+// load makes a carrier that of some items, and fills it.
+func (r *Runner[D, S]) load(ctx context.Context, c *carrier[D, S], buffers *mappedBuffers, source Source[S]) error {
+	dstLen, srcLen := r.chain.dstLen(c.items), r.chain.srcLen(c.items)
+	if c.src == nil { // only the last slab is smaller than the first
+		var dstErr, srcErr error
+		c.dst, dstErr = lend[D](buffers, r.dev, dstLen)
+		c.src, srcErr = lend[S](buffers, r.dev, srcLen)
+		if err := cmp.Or(dstErr, srcErr); err != nil {
+			return err
+		}
+	}
+	c.dst, c.src = c.dst[:dstLen], c.src[:srcLen]
+	return source(ctx, c.src, c.first, c.items)
+}
+
 // carrierCount gives a slab to each stage that can work at the same time: to all five with two lanes,
 // and with one to filling, the device and draining.
 func carrierCount(lanes int) int { return 2*lanes + 1 }
@@ -36,7 +74,14 @@ func (r *Runner[D, S]) Stream(ctx context.Context, sink Sink[D], source Source[S
 		free <- &carrier[D, S]{computed: make(chan error, 1)}
 	}
 
+	var buffers mappedBuffers
 	var drainer sync.WaitGroup
+	defer buffers.free()
+	stop := sync.OnceFunc(func() {
+		close(filled)
+		drainer.Wait()
+	})
+	defer stop() // if source panics, the buffers must still outlast the slabs in flight
 	drainer.Go(func() {
 		for c := range filled {
 			err := <-c.computed
@@ -55,11 +100,7 @@ func (r *Runner[D, S]) Stream(ctx context.Context, sink Sink[D], source Source[S
 			break
 		}
 		c.first, c.items = first, min(r.slabItems, items-first)
-		if c.src == nil { // only the last slab is smaller than the first
-			c.dst, c.src = make([]D, r.chain.dstLen(c.items)), make([]S, r.chain.srcLen(c.items))
-		}
-		c.dst, c.src = c.dst[:r.chain.dstLen(c.items)], c.src[:r.chain.srcLen(c.items)]
-		if err := source(ctx, c.src, c.first, c.items); err != nil {
+		if err := r.load(ctx, c, &buffers, source); err != nil {
 			fail(err)
 			break
 		}
@@ -67,7 +108,6 @@ func (r *Runner[D, S]) Stream(ctx context.Context, sink Sink[D], source Source[S
 		go func() { c.computed <- r.runSlab(ctx, c.dst, c.src, c.items, 1) }()
 		filled <- c
 	}
-	close(filled)
-	drainer.Wait()
+	stop()
 	return context.Cause(ctx)
 }
