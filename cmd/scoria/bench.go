@@ -5,7 +5,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/bench"
+	"github.com/scoria/scoria/internal/catalog"
 )
 
 type benchCommand struct {
@@ -16,13 +16,13 @@ type benchCommand struct {
 }
 
 func (c *benchCommand) Run(a *app) error {
-	if c.Scale < 1 || c.Scale > bench.MaxScale {
-		return usageError{fmt.Errorf("--scale %d, want 1 to %d", c.Scale, bench.MaxScale)}
+	if c.Scale < 1 || c.Scale > catalog.MaxScale {
+		return usageError{fmt.Errorf("--scale %d, want 1 to %d", c.Scale, catalog.MaxScale)}
 	}
 	if c.List {
 		return c.list(a)
 	}
-	workloads, err := bench.Select(c.Workloads, c.Scale)
+	workloads, err := catalog.Select(c.Workloads, c.Scale)
 	if err != nil {
 		return usageError{err}
 	}
@@ -44,18 +44,18 @@ func (c *benchCommand) Run(a *app) error {
 }
 
 // measure opens the device anew, so that no workload inherits another's memory or kernels.
-func measure(a *app, w bench.Workload, variant engine.Variant) (bench.Result, error) {
+func measure(a *app, w catalog.Workload, variant engine.Variant) (catalog.Result, error) {
 	opts := a.deviceOptions()
 	opts.Variant = variant
 	dev, err := engine.Open(opts)
 	if err != nil {
-		return bench.Result{}, err
+		return catalog.Result{}, err
 	}
 	defer dev.Close()
-	return bench.Measure(a.ctx, dev, w)
+	return catalog.Measure(a.ctx, dev, w)
 }
 
-func (c *benchCommand) print(a *app, r bench.Result, withHeader bool) {
+func (c *benchCommand) print(a *app, r catalog.Result, withHeader bool) {
 	if withHeader {
 		fmt.Fprintf(a.stdout, "%s, %s, scale %d\n%-34s %-8s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, c.Scale,
 			"WORKLOAD", "KERNELS", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
@@ -75,8 +75,8 @@ func (c *benchCommand) print(a *app, r bench.Result, withHeader bool) {
 
 func (c *benchCommand) list(a *app) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	for _, w := range bench.All(c.Scale) {
-		if err := a.summarize(map[string]any{"workload": w.Name, "about": w.About, "extra": w.Extra}); err != nil {
+	for _, w := range catalog.Workloads(c.Scale) {
+		if err := a.summarize(map[string]any{"workload": w.Name, "about": w.About, "extra": w.Extra, "bytes": w.Bytes, "operations": w.Operations}); err != nil {
 			return err
 		}
 		if !a.JSON {

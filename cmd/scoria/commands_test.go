@@ -9,8 +9,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/bench"
-	"github.com/scoria/scoria/internal/selftest"
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 )
@@ -51,14 +50,14 @@ func TestDevicesListsWhatDeviceTakes(t *testing.T) {
 func TestSelftestPassesOnEveryDriver(t *testing.T) {
 	for _, driver := range gputest.Drivers {
 		summary := summaryOf[struct{ Checks []checkOutcome }](t, "selftest", "--device", driver)
-		if len(summary.Checks) != len(selftest.All()) || summary.Checks[0].Result != "pass" {
+		if len(summary.Checks) != len(catalog.Checks()) || summary.Checks[0].Result != "pass" {
 			t.Errorf("%s: %+v", driver, summary.Checks)
 		}
 	}
 }
 
 func TestSelftestVerdicts(t *testing.T) {
-	check := selftest.Check{Tolerance: 1e-5}
+	check := catalog.Check{Tolerance: 1e-5}
 	for _, c := range []struct {
 		measured float64
 		err      error
@@ -87,7 +86,7 @@ func TestDemoAgreesWithFBPOnItsOwnSinogram(t *testing.T) {
 }
 
 func TestBenchReportsTimesAndError(t *testing.T) {
-	result := summaryOf[bench.Result](t, "bench", "fbp-slice")
+	result := summaryOf[catalog.Result](t, "bench", "fbp-slice")
 	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
 		result.RelativeError == 0 || result.RelativeError > 1e-5 {
 		t.Errorf("%+v", result)
@@ -95,8 +94,8 @@ func TestBenchReportsTimesAndError(t *testing.T) {
 }
 
 func TestDeviceFlagsReachTheDevice(t *testing.T) {
-	plain := summaryOf[bench.Result](t, "bench", "fft")
-	forced := summaryOf[bench.Result](t, "--variant", "hardware", "bench", "fft", "--staging", "--submission-work", "1e7")
+	plain := summaryOf[catalog.Result](t, "bench", "fft")
+	forced := summaryOf[catalog.Result](t, "--variant", "hardware", "bench", "fft", "--staging", "--submission-work", "1e7")
 	if forced.Variant != engine.Hardware || !forced.Staging || forced.Submissions <= plain.Submissions {
 		t.Errorf("%+v, and without the flags %+v", forced, plain)
 	}

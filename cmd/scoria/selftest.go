@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/selftest"
+	"github.com/scoria/scoria/internal/catalog"
 )
 
 type selftestCommand struct{}
@@ -19,7 +19,7 @@ type checkOutcome struct {
 	Message   string  `json:"message,omitempty"`
 }
 
-func judge(check selftest.Check, measured float64, err error) checkOutcome {
+func judge(check catalog.Check, measured float64, err error) checkOutcome {
 	outcome := checkOutcome{Name: check.Name, Result: "FAIL", Tolerance: check.Tolerance}
 	switch {
 	case errors.Is(err, engine.ErrUnsupported):
@@ -52,7 +52,7 @@ func (selftestCommand) Run(a *app) error {
 
 	var outcomes []checkOutcome
 	failed := 0
-	for _, check := range selftest.All() {
+	for _, check := range catalog.Checks() {
 		measured, err := check.Run(a.ctx, dev)
 		if a.ctx.Err() != nil {
 			return a.ctx.Err()

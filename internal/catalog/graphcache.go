@@ -1,31 +1,88 @@
-package bench
+package catalog
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 
-func init() { register(graphWorkloads) }
+// A cache has state and its rounds have several calls, so C reaches it through handles of its own.
+func init() {
+	register(Op{Name: "graph_cache", checks: []Check{{"graph cache", 0, checkGraphCache}}, workloads: graphWorkloads})
+}
+
+func madeUpDegree(key int64) int { return int(key % 13) }
+
+func madeUpNeighbourhoods(keys []int64) (offsets, ids []int64, labels []uint8) {
+	offsets = []int64{0}
+	for _, key := range keys {
+		for edge := range int64(madeUpDegree(key)) {
+			ids, labels = append(ids, key^edge), append(labels, uint8(key+edge))
+		}
+		offsets = append(offsets, int64(len(ids)))
+	}
+	return offsets, ids, labels
+}
+
+// checkGraphCache sends many repeats of 64-bit keys, so that threads race for slots while the table grows.
+func checkGraphCache(ctx context.Context, dev *engine.Device) (worst float64, err error) {
+	model := reference.GraphCache{Capacity: 50_000, Threshold: 2, MaxKeys: math.MaxInt}
+	cache, err := graphcache.New(dev, graphcache.Options{
+		Capacity: model.Capacity, Threshold: model.Threshold, Edges: []graphcache.Type{graphcache.Int64, graphcache.Uint8},
+	})
+	if err != nil {
+		return 0, err
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for round := range int64(5) {
+		keys := make([]int64, 5000*(round+1))
+		for i := range keys {
+			keys[i] = random.Int64N(60*(round+1))<<32 | random.Int64N(50)
+		}
+		var missed []int64
+		result, err := cache.Get(ctx, keys, func(_ context.Context, missing graphcache.Array) (graphcache.Neighbourhoods, error) {
+			missed = missing.([]int64)
+			offsets, ids, labels := madeUpNeighbourhoods(missed)
+			return graphcache.Neighbourhoods{Offsets: offsets, Edges: []graphcache.Array{ids, labels}}, nil
+		})
+		if err != nil {
+			return 0, err
+		}
+		got, err := result.Download(ctx)
+		if err != nil {
+			return 0, err
+		}
+		want := model.Query(keys)
+		model.Replace(want, madeUpDegree)
+		offsets, ids, labels := madeUpNeighbourhoods(keys)
+		worst = max(worst, shareUnequal(missed, want.Missing), shareUnequal(got.Offsets.([]int64), offsets),
+			shareUnequal(got.Edges[0].([]int64), ids), shareUnequal(got.Edges[1].([]uint8), labels))
+	}
+	return worst, nil
+}
 
 func graphWorkloads(scale int) []Workload {
 	job := graphJob{vertices: 200_000 * scale, degree: 25, keys: 100_000 * scale, among: 200_000 * scale}
 	resident, uncached := job.workload("graphcache-resident"), job.workload("graphcache-uncached")
 	resident.About, resident.Prepare = "graphcache, with the result left on the device", job.prepareResident
 	uncached.About, uncached.Prepare = "the same result from a gather on the host and an upload", job.prepareUncached
-	return append([]Workload{job.workload("graphcache")}, extra(
-		resident, uncached,
-		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache-tenfold"),
-		graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 2_000_000}.workload("graphcache-tenfold-scattered"),
-		graphJob{vertices: 40_000, degree: 25, keys: 40_000, among: 40_000}.workload("graphcache-spread"),
-		graphJob{vertices: 1, degree: 1_000_000, keys: 1, among: 1}.workload("graphcache-hub"),
-	)...)
+	return []Workload{
+		job.workload("graphcache"),
+		extra(resident),
+		extra(uncached),
+		extra(graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 200_000}.workload("graphcache-tenfold")),
+		extra(graphJob{vertices: 2_000_000, degree: 25, keys: 100_000, among: 2_000_000}.workload("graphcache-tenfold-scattered")),
+		extra(graphJob{vertices: 40_000, degree: 25, keys: 40_000, among: 40_000}.workload("graphcache-spread")),
+		extra(graphJob{vertices: 1, degree: 1_000_000, keys: 1, among: 1}.workload("graphcache-hub")),
+	}
 }
 
 // graphJob asks a cache that holds a whole graph for random keys among the first vertices.
@@ -35,6 +92,7 @@ type graphJob struct{ vertices, degree, keys, among int }
 func (j graphJob) workload(name string) Workload {
 	return Workload{
 		Name: name, Amount: float64(j.keys*j.degree) / 1e6, Unit: "M edges/s", Prepare: j.prepare,
+		Bytes: float64(j.keys * (8 + 16*j.degree)), // a key and an offset, and each edge read and written
 		About: fmt.Sprintf("%d hits among %d of %d cached vertices of degree %d", j.keys, j.among, j.vertices, j.degree),
 	}
 }

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/scoria/scoria/engine"
+)
+
+// Result is the timing of one workload.
+type Result struct {
+	Workload      string  `json:"workload"`
+	About         string  `json:"about"`
+	Seconds       float64 `json:"seconds"`        // the best warm run
+	DeviceSeconds float64 `json:"device_seconds"` // the sum of Steps
+	FirstSeconds  float64 `json:"first_seconds"`  // the first run, which may compile kernels
+	RelativeError float64 `json:"rel_error"`
+	Rate          float64 `json:"rate,omitempty"`
+	Unit          string  `json:"unit,omitempty"`
+	Bytes         float64 `json:"bytes"` // see Workload
+	Operations    float64 `json:"operations"`
+	Submissions   int     `json:"submissions"`
+	Steps         []Step  `json:"steps"`
+
+	Device  string         `json:"device"`
+	Driver  string         `json:"driver"`
+	Variant engine.Variant `json:"variant"`
+	Staging bool           `json:"staging"`
+}
+
+// Step is the device time of one kernel, or of all copies.
+type Step struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Warm runs go on for this long, between these counts. A workload whose first run is slow gets only one.
+const (
+	warmTime         = time.Second
+	slowSeconds      = 15
+	minRuns, maxRuns = 3, 100
+)
+
+// maxError is far above any op's rounding, and far below a wrong result's error.
+const maxError = 1e-2
+
+// Measure times a workload.
+func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error) {
+	info := dev.Info()
+	result := Result{
+		Workload: w.Name, About: w.About, Unit: w.Unit, Bytes: w.Bytes, Operations: w.Operations,
+		Device: info.Name, Driver: info.Driver, Variant: info.Variant, Staging: info.Staging,
+	}
+	c, err := w.Prepare(ctx, dev)
+	if err == nil {
+		err = result.time(ctx, c)
+	}
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", w.Name, err)
+	}
+	result.Rate = w.Amount / result.Seconds
+	result.RelativeError = c.RelativeError()
+	if !(result.RelativeError < maxError) {
+		return result, fmt.Errorf("%s: the result is wrong, with a relative error of %g", w.Name, result.RelativeError)
+	}
+	return result, nil
+}
+
+// time fills in the times. Those of the device come from runs of their own, since timestamps are not free.
+func (r *Result) time(ctx context.Context, c Case) error {
+	start := time.Now()
+	if err := c.Run(ctx); err != nil {
+		return err
+	}
+	r.FirstSeconds = time.Since(start).Seconds()
+	fewest := minRuns
+	if r.FirstSeconds > slowSeconds {
+		fewest = 1
+	}
+
+	r.Seconds = math.Inf(1)
+	deadline := time.Now().Add(warmTime)
+	for runs := 0; runs < fewest || runs < maxRuns && time.Now().Before(deadline); runs++ {
+		start := time.Now()
+		if err := c.Run(ctx); err != nil {
+			return err
+		}
+		r.Seconds = min(r.Seconds, time.Since(start).Seconds())
+	}
+
+	var best *engine.Profile
+	for range fewest {
+		profile := new(engine.Profile)
+		if err := c.Run(engine.WithProfile(ctx, profile)); err != nil {
+			return err
+		}
+		if best == nil || profile.Total() < best.Total() {
+			best = profile
+		}
+	}
+	r.DeviceSeconds, r.Submissions = best.Total().Seconds(), best.Submissions()
+	for _, s := range best.Steps() {
+		r.Steps = append(r.Steps, Step{Name: s.Name, Seconds: s.Time.Seconds()})
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/ops/array"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// These ops are steps of other ops and of a reconstruction. They are here for their checks.
+func init() {
+	const keyBits, beam, window = 15, 2, 21
+	register(step("transpose", Op{
+		record: func(r *recording) { array.Transpose(r.Recorder, r.float("dst"), r.float("src")) },
+		compare: func(c Call) float64 {
+			shape := c.Arrays["src"].Shape
+			return shareUnequal(c.floats("dst"), reference.SwapLastAxes(c.floats("src"), shape[0], shape[1]))
+		},
+		checks: []Check{checkOf("array transpose", 0, func() []Call {
+			return stepCall("transpose", zeros[float32](131, 75), uniform(1, 75, 131))
+		})},
+	}), step("argsort", Op{
+		record: func(r *recording) {
+			keys, order := tensor[uint32](r, "src"), tensor[uint32](r, "dst")
+			array.Sort(r.Recorder, nil, order, keys, nil, array.SortOptions{KeyBits: keyBits})
+		},
+		compare: compareArgsort,
+		// Every pass of a sort rests on a scan.
+		checks: []Check{checkOf("array scan and sort", 0, func() []Call {
+			keys, random := make([]uint32, 100_003), rand.New(rand.NewPCG(1, 0))
+			for i := range keys {
+				keys[i] = random.Uint32N(1 << keyBits)
+			}
+			return stepCall("argsort", zeros[uint32](len(keys)), ArrayOf(keys, len(keys)))
+		})},
+	}, Uint32), step("correct", Op{
+		record: func(r *recording) {
+			tomo.Correct(r.Recorder, r.float("dst"), r.float("src"), tomo.CorrectOptions{OpenBeam: beam})
+		},
+		compare: func(c Call) float64 {
+			dark := make([]float32, c.Arrays["src"].fromEnd(1))
+			want, _ := reference.LineIntegrals(c.floats("src"), dark, func(_, _ int) float64 { return beam })
+			return reference.RelativeL2(c.floats("dst"), want)
+		},
+		checks: []Check{checkOf("tomo correct", 1e-5, func() []Call {
+			counts := reference.Uniform(1, 37*203)
+			counts[5], counts[300] = 0, float32(math.NaN())
+			return stepCall("correct", zeros[float32](37, 203), ArrayOf(counts, 37, 203))
+		})},
+	}), step("remove_rings", Op{
+		record: func(r *recording) {
+			tomo.RemoveRings(r.Recorder, r.float("dst"), r.float("src"), tomo.RingOptions{Window: window})
+		},
+		compare: func(c Call) float64 {
+			want := reference.RemoveRings(c.floats("src"), c.Arrays["src"].fromEnd(1), window)
+			return reference.RelativeL2(c.floats("dst"), want)
+		},
+		checks: []Check{checkOf("tomo rings", 1e-7, func() []Call {
+			return stepCall("remove_rings", zeros[float32](137, 203), uniform(1, 137, 203))
+		})},
+	}))
+}
+
+// step completes the entry of an op from src to dst.
+func step(name string, op Op, types ...Type) Op {
+	op.Name = name
+	op.Outputs = []Argument{{Name: "dst", Dimensions: "...", Types: types}}
+	op.Inputs = []Argument{{Name: "src", Dimensions: "...", Types: types}}
+	return op
+}
+
+func stepCall(op string, dst, src *Array) []Call {
+	return []Call{{Op: op, Arrays: Arrays{"dst": dst, "src": src}}}
+}
+
+func compareArgsort(c Call) float64 {
+	keys := Elements[uint32](c.Arrays["src"])
+	want := make([]uint32, len(keys))
+	for i := range want {
+		want[i] = uint32(i)
+	}
+	slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
+	return shareUnequal(Elements[uint32](c.Arrays["dst"]), want)
+}
