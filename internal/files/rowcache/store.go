@@ -1,0 +1,225 @@
+package rowcache
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"unsafe"
+)
+
+const (
+	// blockBytes of slots are allocated at a time. Slots are reused, so holding lines leaves no garbage.
+	blockBytes = 256 << 10
+	// bandBytes of a frame's rows stay together in the temporary file.
+	bandBytes = 16 << 10
+)
+
+// A place is where a line is held: nowhere, in the file, or in the slot of memory with that number.
+type place int32
+
+const (
+	nowhere   place = 0
+	inFile    place = 1
+	firstSlot place = 2
+)
+
+// stack is a Stack with the lines that are held of it.
+type stack struct {
+	Stack
+	cache  *Cache
+	passes int
+
+	places     map[int][]place // by row, then by frame
+	blocks     [][]byte
+	blockLines int
+	freeSlots  []place
+
+	// A band is some rows of all the frames. Each has a region of the file, of shape (frames, bandRows, line),
+	// so that a slab is read from it in order.
+	bandRows    int
+	regions     map[int]int64 // by band
+	freeRegions []int64
+}
+
+// newStack reads fewer frames at a time than a chunk has only if it must to keep a tile within tileLimit.
+func newStack(c *Cache, s Stack, tileLimit int) *stack {
+	held := &stack{
+		Stack: s, cache: c, passes: 1, places: map[int][]place{}, regions: map[int]int64{},
+		blockLines: max(blockBytes/s.LineBytes, 1), bandRows: min(max(bandBytes/s.LineBytes, 1), s.Rows),
+	}
+	if limit := max(tileLimit, s.ChunkBytes); held.tileBytes() > limit {
+		held.ChunkFrames = max(limit/(s.ChunkRows*s.LineBytes), 1)
+		if s.ChunkBytes > 0 {
+			held.passes = (s.ChunkFrames + held.ChunkFrames - 1) / held.ChunkFrames
+		}
+	}
+	return held
+}
+
+// tileBytes is the size of the chunks that lie side by side across a frame.
+func (s *stack) tileBytes() int { return s.ChunkFrames * s.ChunkRows * s.LineBytes }
+
+func (s *stack) line(lines []byte, i int) []byte { return lines[i*s.LineBytes:][:s.LineBytes] }
+
+// slot is safe while slots are being added only on a copy of s.blocks.
+func (s *stack) slot(blocks [][]byte, p place) []byte {
+	n := int(p - firstSlot)
+	return s.line(blocks[n/s.blockLines], n%s.blockLines)
+}
+
+func (s *stack) placesBytes() int { return s.Frames * int(unsafe.Sizeof(nowhere)) }
+
+// heldRows returns the places of each row's lines, or nil for a row of which nothing is held.
+func (s *stack) heldRows(rows []int) [][]place {
+	held := make([][]place, len(rows))
+	for i, row := range rows {
+		held[i] = s.places[row]
+	}
+	return held
+}
+
+// copyHeld fills those lines of dst, which is one frame's rows, that are held.
+func (s *stack) copyHeld(dst []byte, frame int, rows []int, held [][]place) error {
+	for i, row := range held {
+		if row != nil && row[frame] >= firstSlot {
+			copy(s.line(dst, i), s.slot(s.blocks, row[frame]))
+		}
+	}
+	for from, to := range s.fileRuns(rows, func(i int) bool { return held[i] != nil && held[i][frame] == inFile }) {
+		if err := s.cache.file.read(dst[from*s.LineBytes:to*s.LineBytes], s.offset(frame, rows[from])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fileRuns yields the ranges of positions in rows that are chosen and follow each other in the file.
+func (s *stack) fileRuns(rows []int, chosen func(position int) bool) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from, to := 0, 1; from < len(rows); from, to = to, to+1 {
+			if !chosen(from) {
+				continue
+			}
+			for to < len(rows) && rows[to] == rows[to-1]+1 && rows[to]%s.bandRows != 0 && chosen(to) {
+				to++
+			}
+			if !yield(from, to) {
+				return
+			}
+		}
+	}
+}
+
+func (s *stack) offset(frame, row int) int64 {
+	return s.regions[row/s.bandRows] + int64((frame*s.bandRows+row%s.bandRows)*s.LineBytes)
+}
+
+// keep holds some rows of a frame, whose lines from row first on are given.
+func (s *stack) keep(frame int, rows []int, lines []byte, first int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	c := s.cache
+	given := make([]place, len(rows))
+	c.mu.Lock()
+	for i, row := range rows {
+		given[i] = s.assign(frame, row)
+	}
+	blocks := s.blocks
+	c.mu.Unlock()
+
+	for i, p := range given {
+		if p >= firstSlot {
+			copy(s.slot(blocks, p), s.line(lines, rows[i]-first))
+		}
+	}
+	for from, to := range s.fileRuns(rows, func(i int) bool { return given[i] == inFile }) {
+		c.mu.Lock()
+		offset := s.offset(frame, rows[from])
+		c.mu.Unlock()
+		err := c.file.write(lines[(rows[from]-first)*s.LineBytes:][:(to-from)*s.LineBytes], offset)
+		if err == nil {
+			continue
+		}
+		c.mu.Lock()
+		for _, row := range rows[from:to] {
+			s.places[row][frame] = nowhere
+		}
+		c.mu.Unlock()
+		if c.file.required {
+			return err
+		}
+	}
+	return nil
+}
+
+// assign finds a place for a line. It returns nowhere if there is none, or if the line is held already.
+func (s *stack) assign(frame, row int) place {
+	if places := s.places[row]; places != nil && places[frame] != nowhere {
+		return nowhere
+	}
+	p := s.takeSlot()
+	if p == nowhere {
+		// Reading a line again from a file that is not compressed costs less than writing it.
+		if s.ChunkBytes == 0 || s.cache.file.dir == "" {
+			return nowhere
+		}
+		p = inFile
+		s.reserveRegion(row / s.bandRows)
+	}
+	if s.places[row] == nil {
+		s.places[row] = make([]place, s.Frames)
+		s.cache.room -= s.placesBytes()
+	}
+	s.places[row][frame] = p
+	return p
+}
+
+func (s *stack) takeSlot() place {
+	size, slots := s.blockLines*s.LineBytes, len(s.blocks)*s.blockLines
+	if len(s.freeSlots) == 0 {
+		if s.cache.room < size || slots > math.MaxInt32/2 {
+			return nowhere
+		}
+		s.cache.room -= size
+		s.blocks = append(s.blocks, make([]byte, size))
+		for i := s.blockLines - 1; i >= 0; i-- {
+			s.freeSlots = append(s.freeSlots, firstSlot+place(slots+i))
+		}
+	}
+	p := s.freeSlots[len(s.freeSlots)-1]
+	s.freeSlots = s.freeSlots[:len(s.freeSlots)-1]
+	return p
+}
+
+func (s *stack) reserveRegion(band int) {
+	if _, ok := s.regions[band]; ok {
+		return
+	}
+	if last := len(s.freeRegions) - 1; last >= 0 {
+		s.regions[band], s.freeRegions = s.freeRegions[last], s.freeRegions[:last]
+		return
+	}
+	s.regions[band] = s.cache.file.reserve(s.Frames * s.bandRows * s.LineBytes)
+}
+
+func (s *stack) dropUnexpected() {
+	for row, places := range s.places {
+		if _, expected := slices.BinarySearch(s.cache.expected, row); expected {
+			continue
+		}
+		for _, p := range places {
+			if p >= firstSlot {
+				s.freeSlots = append(s.freeSlots, p)
+			}
+		}
+		delete(s.places, row)
+		s.cache.room += s.placesBytes()
+	}
+	for band, region := range s.regions {
+		if len(s.cache.expectedIn(band*s.bandRows, (band+1)*s.bandRows)) == 0 {
+			s.freeRegions = append(s.freeRegions, region)
+			delete(s.regions, band)
+		}
+	}
+}
