@@ -17,6 +17,7 @@ type Device struct {
 	info      Info
 	logger    *slog.Logger
 	poison    bool // fill new scratch with NaN
+	faults    faults
 	compiled  func(CompiledKernel)
 	instance  *instance
 	physical  *physical
@@ -80,6 +81,7 @@ func newDevice(inst *instance, p *physical, handle vk.Device, opts Options) *Dev
 		info:     p.info,
 		logger:   cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		poison:   opts.Validate != nil,
+		faults:   p.faultsToAvoid(opts),
 		compiled: opts.Compiled,
 		instance: inst,
 		physical: p,

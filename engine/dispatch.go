@@ -55,6 +55,7 @@ func (r *Recorder) dispatch(k Kernel, grid Grid, push any, tensors []AnyTensor) 
 	if err != nil || empty {
 		return err
 	}
+	kernel.fitTo(uses)
 	groupWork := float64(kernel.groupThreads()) * float64(max(k.Work, defaultWork))
 	piece, err := r.pieceSize(kernel, groups, groupWork)
 	if err != nil {
@@ -67,7 +68,7 @@ func (r *Recorder) dispatch(k Kernel, grid Grid, push any, tensors []AnyTensor) 
 			for x := 0; x < groups[0] && r.err == nil; x += piece[0] {
 				count := [3]int{min(piece[0], groups[0]-x), min(piece[1], groups[1]-y), min(piece[2], groups[2]-z)}
 				r.add(&step{
-					name: k.Name, uses: uses, work: int(min(groupWork*volume(count), 1<<60)),
+					name: k.Name, uses: r.withAlarm(kernel, uses), work: int(min(groupWork*volume(count), 1<<60)),
 					kernel: kernel, push: kernel.withFirstGroup(encoded, [3]int{x, y, z}), groups: count,
 				})
 			}

@@ -15,7 +15,7 @@ func (p *Program) writeDescriptors() error {
 	for _, s := range p.steps {
 		if s.kernel != nil && len(s.uses) > 0 {
 			dispatches, layouts = append(dispatches, s), append(layouts, s.pipeline.setLayout)
-			for _, b := range s.kernel.Bindings {
+			for _, b := range s.kernel.buffers() {
 				counts[descriptorType(b)]++
 			}
 		}
@@ -45,7 +45,7 @@ func (p *Program) writeDescriptors() error {
 	var writes []vk.WriteDescriptorSet
 	for i, s := range dispatches {
 		s.set = sets[i]
-		for j, b := range s.kernel.Bindings {
+		for j, b := range s.kernel.buffers() {
 			u := s.uses[j]
 			writes = append(writes, vk.WriteDescriptorSet{
 				SType:  vk.StructureTypeWriteDescriptorSet,

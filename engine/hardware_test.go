@@ -201,9 +201,17 @@ func TestTimestampsWrapAndScale(t *testing.T) {
 	}
 }
 
-func TestQuirksHideFeatures(t *testing.T) {
-	if !brokenFeatures(vendorARM).Has(Storage16) || brokenFeatures(vendorNVIDIA) != 0 {
-		t.Errorf("ARM: %v; NVIDIA: %v", brokenFeatures(vendorARM), brokenFeatures(vendorNVIDIA))
+func TestQuirksGoByVendorDriverAndVersion(t *testing.T) {
+	for name, c := range map[string]struct{ got, want quirk }{
+		"Mali":          {quirksOf(vendorARM, 0, 1), quirk{broken: Float16 | Storage16}},
+		"NVIDIA":        {quirksOf(vendorNVIDIA, 4, 1), quirk{}},
+		"Apple":         {quirksOf(vendorApple, vk.DriverIDMoltenvk, 10300), quirk{faults: slowPrecise | racyPipelines}},
+		"lavapipe 22.3": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 1), quirk{faults: limitsLoops, broken: PreserveNaN}},
+		"lavapipe 26.2": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 26<<22|2<<12|3), quirk{}},
+	} {
+		if c.got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
+		}
 	}
 }
 

@@ -27,6 +27,9 @@ type Kernel struct {
 	// Work is a rough count of the operations that one thread does, for [Limits.SubmissionWork].
 	// Zero suits a thread with no long loop.
 	Work int
+	// PreserveNaN makes float arithmetic keep NaN, infinities and the sign of zero, on a device that has the
+	// feature of that name. Otherwise Vulkan lets a compiler assume that none occurs. It may cost some speed.
+	PreserveNaN bool
 }
 
 const defaultWork = 32
@@ -35,10 +38,9 @@ const defaultWork = 32
 type specialized struct {
 	*shader
 	spirv.Footprint
-	name      string
-	constants []byte                  // 8 bytes for each constant_id
-	entries   map[uint32]spirv.Scalar // those that are set
-	key       string
+	name  string
+	edits spirv.Edits
+	key   string // the same for kernels that can share a pipeline; set by fitTo
 }
 
 func (d *Device) specialize(k Kernel) (*specialized, error) {
@@ -46,30 +48,69 @@ func (d *Device) specialize(k Kernel) (*specialized, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.info.Features.checkCapabilities(parsed.Capabilities); err != nil {
+	if err := d.info.Features.checkModule(parsed.Module); err != nil {
 		return nil, err
 	}
-	s := &specialized{shader: parsed, name: k.Name, constants: make([]byte, 8*len(k.Constants)), entries: map[uint32]spirv.Scalar{}}
-	values := map[uint32]uint32{}
-	for i, value := range k.Constants {
+	constants, err := parsed.encodeConstants(k.Constants)
+	if err != nil {
+		return nil, err
+	}
+	footprint, err := parsed.Specialize(constants)
+	if err != nil {
+		return nil, err
+	}
+	guarded := d.faults.has(limitsLoops) && parsed.HasLoops
+	s := &specialized{shader: parsed, Footprint: footprint, name: k.Name, edits: spirv.Edits{
+		Constants:     constants,
+		PreserveNaN:   k.PreserveNaN && d.info.Features.Has(PreserveNaN),
+		PreciseAsFMA:  d.faults.has(slowPrecise),
+		LoopAlarm:     guarded,
+		SkipIdleLanes: guarded && footprint.GroupSize[0]%d.info.SubgroupSize != 0, // each row of a group is padded
+	}}
+	return s, s.checkLimits(d.info.Limits)
+}
+
+// encodeConstants returns the bits of those that are set, by constant_id.
+func (s *shader) encodeConstants(values []any) (map[uint32]uint64, error) {
+	constants := map[uint32]uint64{}
+	for i, value := range values {
 		id := uint32(i)
 		if value == nil {
 			continue
 		}
-		scalar, ok := parsed.Constants[id]
+		scalar, ok := s.Constants[id]
 		if !ok {
-			return nil, fmt.Errorf("the shader has no constant_id %d, only %v", id, slices.Sorted(maps.Keys(parsed.Constants)))
+			return nil, fmt.Errorf("the shader has no constant_id %d, only %v", id, slices.Sorted(maps.Keys(s.Constants)))
 		}
-		if err := encodeScalar(s.constants[8*i:], reflect.ValueOf(value), scalar); err != nil {
+		var encoded [8]byte
+		if err := encodeScalar(encoded[:], reflect.ValueOf(value), scalar); err != nil {
 			return nil, fmt.Errorf("constant %d: %w", id, err)
 		}
-		s.entries[id], values[id] = scalar, binary.LittleEndian.Uint32(s.constants[8*i:])
+		constants[id] = binary.LittleEndian.Uint64(encoded[:])
 	}
-	if s.Footprint, err = parsed.Specialize(values); err != nil {
-		return nil, err
+	return constants, nil
+}
+
+// fitTo completes the kernel once its arguments are known. One view that is bound twice and written needs
+// a pipeline of its own.
+func (s *specialized) fitTo(uses []use) {
+	for i, u := range uses {
+		for j, other := range uses {
+			if i != j && (u.writes || other.writes) && u.same(other.region) {
+				s.edits.Aliased = append(s.edits.Aliased, s.Bindings[i].Number)
+				break
+			}
+		}
 	}
-	s.key = fmt.Sprintf("%x %x %v", parsed.hash, s.constants, s.entries)
-	return s, s.checkLimits(d.info.Limits)
+	s.key = fmt.Sprintf("%x %v", s.hash, s.edits)
+}
+
+// buffers returns the shader's bindings, and after them any that the engine adds.
+func (s *specialized) buffers() []spirv.Binding {
+	if !s.edits.LoopAlarm {
+		return s.Bindings
+	}
+	return append(slices.Clip(s.Bindings), spirv.Binding{Number: s.AlarmBinding(), Writes: true})
 }
 
 func (s *specialized) checkLimits(l Limits) error {

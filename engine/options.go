@@ -39,6 +39,8 @@ type Options struct {
 	ForceStaging bool
 	// Variant overrides the choice of kernels.
 	Variant Variant
+	// AsMoltenVK works around MoltenVK's faults on any driver, so that Compiled gets the SPIR-V that Metal would.
+	AsMoltenVK bool
 }
 
 // Variant is a family of kernels tuned for one sort of device. Every variant runs on every device.

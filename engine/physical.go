@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	driverExtension      = "VK_KHR_driver_properties"
-	float16Extension     = "VK_KHR_shader_float16_int8"
-	atomicFloatExtension = "VK_EXT_shader_atomic_float"
-	statisticsExtension  = "VK_KHR_pipeline_executable_properties"
-	budgetExtension      = "VK_EXT_memory_budget"
-	importExtension      = "VK_EXT_external_memory_host"
-	subsetExtension      = "VK_KHR_portability_subset"
+	driverExtension        = "VK_KHR_driver_properties"
+	float16Extension       = "VK_KHR_shader_float16_int8"
+	atomicFloatExtension   = "VK_EXT_shader_atomic_float"
+	statisticsExtension    = "VK_KHR_pipeline_executable_properties"
+	budgetExtension        = "VK_EXT_memory_budget"
+	importExtension        = "VK_EXT_external_memory_host"
+	subsetExtension        = "VK_KHR_portability_subset"
+	floatControlsExtension = "VK_KHR_shader_float_controls"
 )
 
 // physical is what a driver says of one of its devices.
@@ -93,11 +94,14 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 		Variant:      Hardware,
 		Staging:      !kind.sharesHostMemory(),
 		SubgroupSize: int(subgroup.SubgroupSize),
-		Features:     inst.features(p, subgroup) &^ brokenFeatures(p.properties.VendorID),
+		Features:     inst.features(p, subgroup) &^ p.quirks().broken,
 		Limits:       p.limits(kind, maintenance.MaxMemoryAllocationSize).tightened(Limits{}),
 	}
 	if kind == CPU {
 		p.info.Variant = Software
+	}
+	if p.quirks().faults.has(limitsLoops) {
+		p.info.Limits.Bindings-- // for the alarm
 	}
 	return p, nil
 }
@@ -155,6 +159,8 @@ func (c *featureChain) switches() map[Features]*uint32 {
 		Float16:        &c.float16.ShaderFloat16,
 		Storage16:      &c.storage16.StorageBuffer16BitAccess,
 		FloatAtomicAdd: &c.atomics.ShaderBufferFloat32AtomicAdd,
+
+		SharedFloatAtomicAdd: &c.atomics.ShaderSharedFloat32AtomicAdd,
 	}
 }
 
@@ -172,7 +178,21 @@ func (inst *instance) features(p *physical, subgroup *vk.PhysicalDeviceSubgroupP
 	if subgroup.SupportedStages&vk.ShaderStageComputeBit != 0 {
 		features |= Features(subgroup.SupportedOperations) * SubgroupBasic & subgroupFeatures
 	}
+	if inst.preservesNaN(p) {
+		features |= PreserveNaN
+	}
 	return features
+}
+
+func (inst *instance) preservesNaN(p *physical) bool {
+	if !slices.Contains(p.extensions, floatControlsExtension) {
+		return false
+	}
+	controls := &vk.PhysicalDeviceFloatControlsProperties{SType: vk.StructureTypePhysicalDeviceFloatControlsProperties}
+	inst.vk.GetPhysicalDeviceProperties2(p.handle, &vk.PhysicalDeviceProperties2{
+		SType: vk.StructureTypePhysicalDeviceProperties2, PNext: unsafe.Pointer(controls),
+	})
+	return controls.ShaderSignedZeroInfNanPreserveFloat32 != 0
 }
 
 // createDevice turns on exactly the given features, so that validation catches the use of a hidden one.
@@ -181,7 +201,10 @@ func (inst *instance) createDevice(p *physical, features Features) (vk.Device, e
 	if features.Has(Float16) {
 		extensions = append(extensions, float16Extension)
 	}
-	if features.Has(FloatAtomicAdd) {
+	if features.Has(PreserveNaN) {
+		extensions = append(extensions, floatControlsExtension)
+	}
+	if features&(FloatAtomicAdd|SharedFloatAtomicAdd) != 0 {
 		extensions = append(extensions, atomicFloatExtension)
 	}
 	if features.Has(HostImport) {

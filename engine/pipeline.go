@@ -119,7 +119,7 @@ func descriptorType(b spirv.Binding) vk.DescriptorType {
 
 func (p *pipeline) createLayout(d *Device, k *specialized) error {
 	var bindings []vk.DescriptorSetLayoutBinding
-	for _, b := range k.Bindings {
+	for _, b := range k.buffers() {
 		bindings = append(bindings, vk.DescriptorSetLayoutBinding{
 			Binding: b.Number, DescriptorType: descriptorType(b), DescriptorCount: 1, StageFlags: vk.ShaderStageComputeBit,
 		})
@@ -138,37 +138,39 @@ func (p *pipeline) createLayout(d *Device, k *specialized) error {
 	}, &p.layout)
 }
 
+// onePipelineAtATime is held while a driver with racyPipelines creates or destroys one.
+var onePipelineAtATime sync.Mutex
+
+func (d *Device) lockPipelines() (unlock func()) {
+	if !d.faults.has(racyPipelines) {
+		return func() {}
+	}
+	onePipelineAtATime.Lock()
+	return onePipelineAtATime.Unlock
+}
+
 func (p *pipeline) create(d *Device, k *specialized, cache vk.PipelineCache) error {
+	words := k.Rewrite(k.edits)
+	unlock := d.lockPipelines()
+	defer unlock()
 	if err := p.createLayout(d, k); err != nil {
 		return err
 	}
 	var module vk.ShaderModule
 	code := vk.ShaderModuleCreateInfo{
-		SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(4 * len(k.Words)), PCode: &k.Words[0],
+		SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(4 * len(words)), PCode: &words[0],
 	}
 	if err := create("vkCreateShaderModule", d.vk.CreateShaderModule, d.handle, &code, &module); err != nil {
 		return err
 	}
 	defer d.vk.DestroyShaderModule(d.handle, module, nil)
 
-	var entries []vk.SpecializationMapEntry
-	for id := range uint32(len(k.constants) / 8) {
-		if scalar, set := k.entries[id]; set {
-			entries = append(entries, vk.SpecializationMapEntry{ConstantID: id, Offset: 8 * id, Size: uintptr(scalar.Size())})
-		}
-	}
 	info := vk.ComputePipelineCreateInfo{
 		SType: vk.StructureTypeComputePipelineCreateInfo, Layout: p.layout, BasePipelineIndex: -1,
 		Stage: vk.PipelineShaderStageCreateInfo{
 			SType: vk.StructureTypePipelineShaderStageCreateInfo,
 			Stage: vk.ShaderStageComputeBit, Module: module, PName: vk.CString(k.EntryPoint),
 		},
-	}
-	if len(entries) > 0 {
-		info.Stage.PSpecializationInfo = &vk.SpecializationInfo{
-			MapEntryCount: uint32(len(entries)), PMapEntries: &entries[0],
-			DataSize: uintptr(len(k.constants)), PData: unsafe.Pointer(&k.constants[0]),
-		}
 	}
 	if d.physical.statistics {
 		info.Flags = vk.PipelineCreateCaptureStatisticsBitKHR
@@ -177,10 +179,12 @@ func (p *pipeline) create(d *Device, k *specialized, cache vk.PipelineCache) err
 	if err := check("vkCreateComputePipelines", result); err != nil {
 		return err
 	}
-	return d.reportCompiled(k, k.Words, p.handle)
+	return d.reportCompiled(k, words, p.handle)
 }
 
 func (p *pipeline) destroy(d *Device) {
+	unlock := d.lockPipelines()
+	defer unlock()
 	d.vk.DestroyPipeline(d.handle, p.handle, nil)
 	d.vk.DestroyPipelineLayout(d.handle, p.layout, nil)
 	d.vk.DestroyDescriptorSetLayout(d.handle, p.setLayout, nil)

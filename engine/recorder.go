@@ -20,6 +20,7 @@ type Recorder struct {
 	steps     []*step
 	constants map[string]*allocation // by content
 	checks    []runCheck
+	alarms    *alarms // nil until a step needs one
 }
 
 // step is a dispatch, a copy to an image, a copy (uses are destination and source) or a zero fill (one use).

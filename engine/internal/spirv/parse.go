@@ -18,8 +18,8 @@ func Parse(code []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{Module: &Module{
-		Words:       words,
+	p := parser{pointerTypes: map[uint32]uint32{}, Module: &Module{
+		header:      words[:headerWords],
 		Constants:   map[uint32]Scalar{},
 		definitions: map[uint32]instruction{},
 		decorations: map[target]map[uint32]uint32{},
@@ -31,9 +31,11 @@ func Parse(code []byte) (*Module, error) {
 			return nil, fmt.Errorf("SPIR-V is truncated or damaged: the instruction at word %d of %d has %d words",
 				at, len(words), length)
 		}
-		if err := p.read(instruction{uint16(words[at]), words[at+1 : at+length]}); err != nil {
+		in := instruction{uint16(words[at]), words[at+1 : at+length : at+length]}
+		if err := p.read(in); err != nil {
 			return nil, err
 		}
+		p.instructions = append(p.instructions, in)
 		at += length
 	}
 	if err := p.checkComplete(); err != nil {
@@ -68,9 +70,10 @@ func toWords(code []byte) ([]uint32, error) {
 
 type parser struct {
 	*Module
-	variables  []instruction
-	called     []uint32 // the entry point and every function that is called
-	inFunction bool
+	variables    []instruction
+	called       []uint32          // the entry point and every function that is called
+	pointerTypes map[uint32]uint32 // by the id of the pointer
+	inFunction   bool
 }
 
 func (p *parser) read(in instruction) error {
@@ -104,7 +107,18 @@ func (p *parser) read(in instruction) error {
 		p.inFunction = false
 	case opFunctionCall:
 		p.called = append(p.called, in.operand(2))
+	case opLoopMerge:
+		p.HasLoops = true
+	case opAtomicFAdd:
+		if class := p.definitions[p.pointerTypes[in.operand(2)]].operand(1); class == classWorkgroup {
+			p.AddsToSharedFloats = true
+		} else {
+			p.AddsToBufferFloats = true
+		}
+	case opAccessChain, opInBoundsAccessChain, opCopyObject, opFunctionParameter:
+		p.pointerTypes[in.operand(1)] = in.operand(0)
 	case opVariable:
+		p.pointerTypes[in.operand(1)] = in.operand(0)
 		if !p.inFunction {
 			p.variables = append(p.variables, in)
 		}

@@ -20,7 +20,7 @@ func (m *Module) reflect(variables []instruction) error {
 				return err
 			}
 		case classPushConstant:
-			m.addPushFields(w, pointee, "", 0, 0)
+			m.addPushFields(w, pointee, "", 0, matrixLayout{})
 		case classWorkgroup:
 			m.shared = append(m.shared, pointee)
 		}
@@ -46,7 +46,7 @@ func (m *Module) addBinding(w *walk, id, class, block uint32) error {
 		}
 		return true
 	}
-	b := Binding{Name: name, Number: number, Element: w.element(block), blocks: []uint32{block}}
+	b := Binding{Name: name, Number: number, Element: w.element(block), variables: []uint32{id}, blocks: []uint32{block}}
 	b.Uniform = class == classUniform && !m.decorated(whole(block), decorationBufferBlock)
 	b.Reads = !marked(decorationNonReadable)
 	b.Writes = !marked(decorationNonWritable) && !b.Uniform
@@ -62,6 +62,7 @@ func (m *Module) addBinding(w *walk, id, class, block uint32) error {
 		return fmt.Errorf("binding %d is both a storage and a uniform buffer", number)
 	}
 	first.Reads, first.Writes = first.Reads || b.Reads, first.Writes || b.Writes
+	first.variables = append(first.variables, id)
 	first.blocks = append(first.blocks, block)
 	if first.Element != b.Element {
 		first.Element = Other
@@ -69,14 +70,14 @@ func (m *Module) addBinding(w *walk, id, class, block uint32) error {
 	return w.err
 }
 
-// addPushFields flattens a type at an offset. columnStride applies to a matrix.
-func (m *Module) addPushFields(w *walk, id uint32, member string, offset, columnStride int) {
+// addPushFields flattens a type at an offset. A matrix goes column by column, however it is laid out.
+func (m *Module) addPushFields(w *walk, id uint32, member string, offset int, matrix matrixLayout) {
 	if !w.step() {
 		return
 	}
 	repeat := func(count uint32, stride int) {
 		for i := 0; i < int(count) && w.err == nil; i++ {
-			m.addPushFields(w, m.definitions[id].operand(1), member, offset+i*stride, columnStride)
+			m.addPushFields(w, m.definitions[id].operand(1), member, offset+i*stride, matrix)
 		}
 	}
 	switch t := m.definitions[id]; t.op {
@@ -84,16 +85,17 @@ func (m *Module) addPushFields(w *walk, id uint32, member string, offset, column
 		for i, field := range t.from(1) {
 			at := target{id, uint32(i)}
 			fieldOffset, _ := m.decoration(at, decorationOffset)
-			stride, _ := m.decoration(at, decorationMatrixStride)
-			m.addPushFields(w, field, cmp.Or(member, m.names[at]), offset+int(fieldOffset), int(stride))
+			m.addPushFields(w, field, cmp.Or(member, m.names[at]), offset+int(fieldOffset), m.matrixLayout(at))
 		}
 	case opTypeArray:
 		stride, _ := m.decoration(whole(id), decorationArrayStride)
 		repeat(w.value(t.operand(2)), int(stride))
 	case opTypeMatrix:
-		repeat(t.operand(2), columnStride)
+		columnStep, _ := matrix.steps(w.element(id).Size())
+		repeat(t.operand(2), columnStep)
 	case opTypeVector:
-		repeat(t.operand(2), m.scalar(t.operand(1)).Size())
+		_, rowStep := matrix.steps(w.element(id).Size())
+		repeat(t.operand(2), rowStep)
 	default:
 		field := Field{member, m.scalar(id), offset}
 		m.Push = append(m.Push, field)

@@ -5,13 +5,12 @@ import "fmt"
 // Footprint is what a module needs once its specialization constants are known.
 type Footprint struct {
 	GroupSize   [3]int
-	SharedBytes int   // without padding
+	SharedBytes int   // laid out as std430, which is what Vulkan holds against the limit
 	MinBytes    []int // for each binding, the bytes before its runtime-sized array
 }
 
-// Specialize works out the footprint. values holds the low 32 bits of constants by constant_id;
-// the others keep their defaults.
-func (m *Module) Specialize(values map[uint32]uint32) (Footprint, error) {
+// Specialize works out the footprint. values is as [Edits.Constants].
+func (m *Module) Specialize(values map[uint32]uint64) (Footprint, error) {
 	w := m.newWalk(values)
 	var f Footprint
 	for axis, size := range m.groupSize {
@@ -21,12 +20,13 @@ func (m *Module) Specialize(values map[uint32]uint32) (Footprint, error) {
 		f.GroupSize[axis] = int(size)
 	}
 	for _, t := range m.shared {
-		f.SharedBytes += w.size(t)
+		size, alignment := w.std430(t)
+		f.SharedBytes = alignUp(f.SharedBytes, alignment) + size
 	}
 	for _, b := range m.Bindings {
 		bytes := 0
 		for _, block := range b.blocks {
-			bytes = max(bytes, w.size(block))
+			bytes = max(bytes, w.size(block, matrixLayout{}))
 		}
 		f.MinBytes = append(f.MinBytes, bytes)
 	}
@@ -36,13 +36,13 @@ func (m *Module) Specialize(values map[uint32]uint32) (Footprint, error) {
 // walk follows ids through types and constants. Its budget ends the cycles of a damaged module.
 type walk struct {
 	*Module
-	values map[uint32]uint32
+	values map[uint32]uint64
 	known  map[uint32]uint32
 	budget int
 	err    error
 }
 
-func (m *Module) newWalk(values map[uint32]uint32) *walk {
+func (m *Module) newWalk(values map[uint32]uint64) *walk {
 	return &walk{Module: m, values: values, known: map[uint32]uint32{}, budget: 20_000}
 }
 
@@ -79,39 +79,6 @@ func (w *walk) element(id uint32) Scalar {
 	return w.scalar(id)
 }
 
-// size counts a type's bytes, by its explicit layout where it has one. It saturates.
-func (w *walk) size(id uint32) int {
-	if !w.step() {
-		return 0
-	}
-	times := func(count uint32, bytes int) int { return int(min(float64(count)*float64(bytes), 1<<40)) }
-	switch t := w.definitions[id]; t.op {
-	case opTypeBool:
-		return 4
-	case opTypeInt, opTypeFloat:
-		return int(t.operand(1) / 8)
-	case opTypeVector, opTypeMatrix:
-		return times(t.operand(2), w.size(t.operand(1)))
-	case opTypeArray:
-		count, last := w.value(t.operand(2)), w.size(t.operand(1))
-		if stride, ok := w.decoration(whole(id), decorationArrayStride); ok && count > 0 {
-			return times(count-1, int(stride)) + last
-		}
-		return times(count, last)
-	case opTypeStruct:
-		end := 0
-		for i, member := range t.from(1) {
-			if offset, ok := w.decoration(target{id, uint32(i)}, decorationOffset); ok {
-				end = max(end, int(offset)+w.size(member))
-			} else {
-				end += w.size(member)
-			}
-		}
-		return end
-	}
-	return 0
-}
-
 // value evaluates an integer or Boolean constant.
 func (w *walk) value(id uint32) uint32 {
 	value, ok := w.known[id]
@@ -125,7 +92,7 @@ func (w *walk) value(id uint32) uint32 {
 func (w *walk) evaluate(id uint32) uint32 {
 	if specID, ok := w.decoration(whole(id), decorationSpecID); ok {
 		if value, ok := w.values[specID]; ok {
-			return value
+			return uint32(value)
 		}
 	}
 	switch c := w.definitions[id]; c.op {
@@ -137,7 +104,11 @@ func (w *walk) evaluate(id uint32) uint32 {
 		return 0
 	case opSpecConstantOp:
 		if c.operand(2) == opCompositeExtract {
-			return w.value(w.definitions[c.operand(3)].operand(2 + int(c.operand(4))))
+			composite := w.definitions[c.operand(3)]
+			if composite.op != opConstantComposite && composite.op != opSpecConstantComposite {
+				break
+			}
+			return w.value(composite.operand(2 + int(c.operand(4))))
 		}
 		var args [3]uint32
 		for i := range min(len(args), len(c.from(3))) {

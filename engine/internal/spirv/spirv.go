@@ -1,5 +1,5 @@
 // Package spirv reads from a SPIR-V compute module what is needed to call it safely: its bindings,
-// push constants, specialization constants, group size and shared memory.
+// push constants, specialization constants, group size and shared memory. It also rewrites a module for a driver.
 //
 // It checks structure, not meaning: full validation is spirv-val's job. Any input is safe to parse.
 package spirv
@@ -38,11 +38,13 @@ func (s Scalar) Size() int {
 type Binding struct {
 	Name    string
 	Number  uint32
-	Uniform bool     // a uniform buffer, not a storage buffer
-	Reads   bool     // not marked writeonly
-	Writes  bool     // not marked readonly
-	Element Scalar   // Other unless all its numbers have one type
-	blocks  []uint32 // the struct type of each declaration
+	Uniform bool   // a uniform buffer, not a storage buffer
+	Reads   bool   // not marked writeonly
+	Writes  bool   // not marked readonly
+	Element Scalar // Other unless all its numbers have one type
+
+	variables []uint32 // one for each declaration
+	blocks    []uint32 // and its struct type
 }
 
 // Field is one number in the push-constant block. A vector or array gives one Field per component.
@@ -54,7 +56,6 @@ type Field struct {
 
 // Module is a parsed compute shader. It is immutable.
 type Module struct {
-	Words        []uint32
 	EntryPoint   string
 	Capabilities []uint32
 	Bindings     []Binding // by rising number
@@ -63,13 +64,18 @@ type Module struct {
 	Constants    map[uint32]Scalar // specialization constants by constant_id
 
 	UsesNumWorkgroups bool
+	HasLoops          bool
+	// Whether atomicAdd is used on a float in a buffer, and on one in shared memory. Both have one capability.
+	AddsToBufferFloats, AddsToSharedFloats bool
 
-	definitions map[uint32]instruction
-	decorations map[target]map[uint32]uint32
-	names       map[target]string
-	groupSize   [3]uint32
-	groupSizeID uint32   // a constant that overrides groupSize
-	shared      []uint32 // the types of the shared variables
+	header       []uint32
+	instructions []instruction
+	definitions  map[uint32]instruction
+	decorations  map[target]map[uint32]uint32
+	names        map[target]string
+	groupSize    [3]uint32
+	groupSizeID  uint32   // a constant that overrides groupSize
+	shared       []uint32 // the types of the shared variables
 }
 
 type instruction struct {

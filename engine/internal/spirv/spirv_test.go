@@ -30,7 +30,7 @@ func TestReflection(t *testing.T) {
 	}
 	bindings := slices.Clone(m.Bindings)
 	for i := range bindings {
-		bindings[i].blocks = nil
+		bindings[i].variables, bindings[i].blocks = nil, nil
 	}
 	equal("bindings", bindings, []Binding{
 		{Name: "src", Number: 0, Reads: true, Element: Other},
@@ -44,8 +44,19 @@ func TestReflection(t *testing.T) {
 
 	defaults, err := m.Specialize(nil)
 	equal("defaults", []any{defaults, err}, []any{Footprint{[3]int{8, 2, 1}, 16*25 + 4*3, []int{0, 4, 48, 0}}, nil})
-	set, err := m.Specialize(map[uint32]uint32{0: 32, 1: 6, 4: 1})
+	set, err := m.Specialize(map[uint32]uint64{0: 32, 1: 6, 4: 1})
 	equal("specialized", []any{set, err}, []any{Footprint{[3]int{32, 2, 1}, 16*292 + 4*7, []int{0, 4, 48, 0}}, nil})
+}
+
+func TestSizesCountPadding(t *testing.T) {
+	m, err := Parse(module(t, "padded"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := Footprint{[3]int{1, 1, 1}, 10*16 + 3*32 + 3*16, []int{2*16 + 12, 48 + 2*16 + 8}}
+	if got, err := m.Specialize(nil); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v (%v), want %+v", got, err, want)
+	}
 }
 
 func TestEveryTruncationIsAnError(t *testing.T) {
@@ -115,9 +126,10 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("field %+v is outside %d bytes", field, m.PushBytes)
 			}
 		}
-		footprint, err := m.Specialize(map[uint32]uint32{0: constant, 1: constant})
+		footprint, err := m.Specialize(map[uint32]uint64{0: uint64(constant), 1: uint64(constant)})
 		if err == nil && (len(footprint.MinBytes) != len(m.Bindings) || footprint.SharedBytes < 0) {
 			t.Errorf("footprint %+v for %d bindings", footprint, len(m.Bindings))
 		}
+		m.Rewrite(everyEdit)
 	})
 }

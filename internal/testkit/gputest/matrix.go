@@ -23,7 +23,9 @@ var setups = []struct {
 	{"software", engine.Options{Variant: engine.Software}},
 	{"software-floor", engine.Options{Variant: engine.Software, Hide: allFeatures, Limits: Floor}},
 	{"hardware", engine.Options{Variant: engine.Hardware, ForceStaging: true}},
-	{"hardware-floor", engine.Options{Variant: engine.Hardware, ForceStaging: true, Hide: allFeatures, Limits: Floor}},
+	{"hardware-floor", engine.Options{
+		Variant: engine.Hardware, ForceStaging: true, Hide: allFeatures, Limits: Floor, AsMoltenVK: true,
+	}},
 }
 
 // shared devices last until Main ends, so that a package's tests compile each kernel once.
