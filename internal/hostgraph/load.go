@@ -50,6 +50,9 @@ func loadKeys(path string) (keys []int64, err error) {
 		if a.Len() > 0 && !a.Type().IsInteger() { // NumPy gives an empty list the type float64
 			return fmt.Errorf("%s holds %v, want integer keys", path, a.Type())
 		}
+		if err := a.CheckComplete(); err != nil { // the fill value would pass for a vertex
+			return err
+		}
 		keys, err = arrayfile.Read[int64](a)
 		return err
 	})

@@ -82,13 +82,23 @@ func (a *Array) Unit() string { return a.layout.Unit }
 func (a *Array) Axes() string { return a.layout.Axes }
 
 // Warnings tell of signs that the data is incomplete, such as a gap in a
-// folder's numbering. Commands should show them.
+// folder's numbering, and of values that are not read as one may expect.
+// Commands should show them.
 func (a *Array) Warnings() []string {
 	var warnings []string
-	for _, warning := range a.layout.Warnings {
+	for _, warning := range slices.Concat(a.layout.Warnings, a.layout.Remarks) {
 		warnings = append(warnings, a.name+": "+warning)
 	}
 	return warnings
+}
+
+// CheckComplete fails if there are signs that the data is incomplete. It is for
+// arrays such as angles and keys, in which a fill value passes for a real one.
+func (a *Array) CheckComplete() error {
+	if len(a.layout.Warnings) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: data is missing: %s", a.name, a.layout.Warnings[0])
 }
 
 // Close releases the file.

@@ -1,15 +1,12 @@
 package arrayfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/storage"
@@ -34,10 +31,16 @@ var imageFormats = map[string]string{".tif": "tif", ".tiff": "tif", ".edf": "edf
 
 // openFolder stacks the files in dir that match pattern or, if it is empty, all
 // the images, which must then be one numbered series.
-func openFolder(dir, pattern string) (storage.Source, error) {
+func openFolder(dir, pattern string, ordered bool) (storage.Source, error) {
 	names, err := listImages(dir, pattern)
 	if err != nil {
 		return nil, err
+	}
+	var warnings []string
+	if ordered {
+		if warnings, err = orderFrames(dir, names); err != nil {
+			return nil, err
+		}
 	}
 	f := &folder{dir: dir}
 	frames := 0
@@ -54,10 +57,7 @@ func openFolder(dir, pattern string) (storage.Source, error) {
 		frames += storage.Len(layout.Shape[:len(layout.Shape)-2])
 		f.members = append(f.members, member{name, layout.Shape, frames})
 	}
-	f.layout.Shape[0] = frames
-	if before, after, ok := findGap(names); ok {
-		f.layout.Warnings = []string{fmt.Sprintf("the numbering jumps from %s to %s; are frames missing?", before, after)}
-	}
+	f.layout.Shape[0], f.layout.Warnings = frames, warnings
 	_, err = storage.ByteSize(f.layout.Shape, f.layout.Type.Size())
 	return f, err
 }
@@ -94,12 +94,9 @@ func listImages(dir, pattern string) ([]string, error) {
 	case len(names) == 0:
 		return nil, errors.New("the folder has no .tif, .tiff or .edf files" + hint)
 	}
-	slices.SortFunc(names, compareNaturally)
-	for _, name := range names {
-		// Flats and darks often lie beside the projections, and have their shape.
-		if pattern == "" && seriesOf(name) != seriesOf(names[0]) {
-			return nil, fmt.Errorf("the folder holds more than one series of images, such as %s and %s; choose one with a quoted pattern, as in '%s'%s",
-				names[0], name, filepath.Join(dir, digitRuns.ReplaceAllString(name, "*")), hint)
+	if pattern == "" {
+		if err := checkOneSeries(dir, names); err != nil {
+			return nil, fmt.Errorf("%w%s", err, hint)
 		}
 	}
 	return names, nil
@@ -117,6 +114,9 @@ func (f *folder) admit(name string, l storage.Layout) error {
 	if l.Type != f.layout.Type || !slices.Equal(image, f.layout.Shape[1:]) {
 		return fmt.Errorf("%s is %s %s, but %s is %s %s",
 			name, l.Type, FormatShape(image), f.members[0].name, f.layout.Type, FormatShape(f.layout.Shape[1:]))
+	}
+	if f.layout.Remarks == nil && l.Remarks != nil { // files tend to share them
+		f.layout.Remarks = []string{name + ": " + l.Remarks[0]}
 	}
 	if f.layout.Chunk == nil && l.Chunk != nil {
 		f.layout.Chunk = []int{1, l.Chunk[rank-2], l.Chunk[rank-1]}
@@ -156,59 +156,6 @@ func (f *folder) readMember(dst []byte, m member, box storage.Box) error {
 		return errors.New("the file changed while it was being read")
 	}
 	return source.ReadBox(dst, box)
-}
-
-var digitRuns = regexp.MustCompile(`\d+`)
-
-// seriesOf returns what the names in one numbered series have in common.
-func seriesOf(name string) string {
-	name = strings.ToLower(name)
-	extension := filepath.Ext(name)
-	return digitRuns.ReplaceAllString(strings.TrimSuffix(name, extension), "0") + imageFormats[extension]
-}
-
-// compareNaturally orders runs of digits by their value, so 2 comes before 10.
-func compareNaturally(a, b string) int {
-	x, y := strings.ToLower(a), strings.ToLower(b)
-	for x != "" && y != "" {
-		m, n := leadingDigits(x), leadingDigits(y)
-		order := cmp.Compare(x[0], y[0])
-		if m > 0 && n > 0 {
-			u, v := strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
-			order = cmp.Or(cmp.Compare(len(u), len(v)), strings.Compare(u, v))
-		}
-		if order != 0 {
-			return order
-		}
-		x, y = x[max(m, 1):], y[max(n, 1):]
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
-}
-
-func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
-
-// findGap returns neighbours whose numbers are further apart than the smallest
-// step. A lost frame would silently shift evenly spaced angles.
-func findGap(names []string) (before, after string, found bool) {
-	var steps []int
-	for i := 1; i < len(names); i++ {
-		// The counter is the first number that differs.
-		previous, current := digitRuns.FindAllString(names[i-1], -1), digitRuns.FindAllString(names[i], -1)
-		for len(previous) > 0 && len(current) > 0 && previous[0] == current[0] {
-			previous, current = previous[1:], current[1:]
-		}
-		if len(previous) == 0 || len(current) == 0 {
-			return "", "", false
-		}
-		from, _ := strconv.Atoi(previous[0])
-		to, _ := strconv.Atoi(current[0])
-		steps = append(steps, to-from)
-	}
-	if len(steps) == 0 || slices.Min(steps) == slices.Max(steps) {
-		return "", "", false
-	}
-	i := slices.Index(steps, slices.Max(steps))
-	return names[i], names[i+1], true
 }
 
 // abridge lists the first few items.

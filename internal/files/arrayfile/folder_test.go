@@ -2,19 +2,9 @@ package arrayfile
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
-
-func TestNaturalOrder(t *testing.T) {
-	want := []string{"a", "a01", "a1", "A2", "a2b9", "a2b10", "a10", "a99999999999999999999", "a100000000000000000000", "b"}
-	got := slices.Clone(want)
-	slices.Reverse(got)
-	if slices.SortFunc(got, compareNaturally); !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
-	}
-}
 
 func TestFolder(t *testing.T) {
 	t.Chdir(t.TempDir())

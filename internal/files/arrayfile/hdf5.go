@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/hdf5"
@@ -38,6 +39,18 @@ func ListHDF5(file, inner string) ([]Entry, error) {
 	return entries, nil
 }
 
+// An Attribute is the text or numbers of an HDF5 attribute, or zero if there is none.
+type Attribute = hdf5.Attribute
+
+// AttributesHDF5 reads the named attributes of the group or dataset at inner.
+func AttributesHDF5(file, inner string, names ...string) (map[string]Attribute, error) {
+	attributes, err := hdf5.Attributes(file, inner, names)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return attributes, nil
+}
+
 func openHDF5(file, inner string) (storage.Source, error) {
 	entries, err := hdf5.List(file, inner)
 	if errors.Is(err, hdf5.ErrNoObject) {
@@ -51,14 +64,15 @@ func openHDF5(file, inner string) (storage.Source, error) {
 	if len(entries) == 1 && entries[0].Path == inner {
 		return hdf5.Open(file, inner)
 	}
-	switch arrays := distinctArrays(entries); len(arrays) {
-	case 0:
+	arrays := distinctArrays(entries)
+	sound := slices.IndexFunc(arrays, func(e Entry) bool { return !e.Broken })
+	switch {
+	case len(arrays) == 0:
 		return nil, errors.New("it holds no array of numbers")
-	case 1:
+	case len(arrays) == 1 || sound < 0: // opening a broken link tells what is wrong with it
 		return hdf5.Open(file, arrays[0].Path)
-	default:
-		return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s", len(arrays), file, arrays[0].Path, describe(arrays))
 	}
+	return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s", len(arrays), file, arrays[sound].Path, describe(arrays))
 }
 
 // distinctArrays leaves out text, single numbers and second names. A broken

@@ -81,6 +81,47 @@ func TestHDF5MissingSources(t *testing.T) {
 	refuse("g/soft", "/external is a link to 0.h5::/d")
 }
 
+func TestHDF5SourcesThatGrow(t *testing.T) {
+	t.Chdir(t.TempDir())
+	source := func(name string, values ...uint16) {
+		h5.Write(t, name, h5.Objects{"d": h5.Dataset{Data: values, Shape: []int{len(values) / 2, 2}}})
+	}
+	h5.Write(t, "v.h5", h5.Objects{
+		"turns":    h5.Interleaved{Sources: []h5.ExternalLink{{File: "even.h5", Path: "d"}, {File: "odd.h5", Path: "d"}}, FrameShape: []int{2}},
+		"numbered": h5.Interleaved{Sources: []h5.ExternalLink{{File: "f%b.h5", Path: "d"}}, FrameShape: []int{2}},
+	})
+	source("even.h5", 0, 1, 4, 5, 8, 9)
+	source("odd.h5", 2, 3, 6, 7)
+	wantArray(t, "v.h5::turns", ramp[uint16](10), 5, 2)
+	source("odd.h5", 2, 3)
+	_, err := Open("v.h5::turns")
+	wantError(t, err, "source odd.h5::d cannot be read: it is too short")
+
+	source("f0.h5", 0, 1)
+	source("f1.h5", 2, 3)
+	source("f2.h5", 4, 5)
+	wantArray(t, "v.h5::numbered", ramp[uint16](6), 3, 2)
+	h5.Write(t, "f1.h5", h5.Objects{"d": h5.Dataset{Data: []uint16{}, Shape: []int{1, 2}}})
+	_, _, err = ReadFile[uint16]("v.h5::numbered")
+	wantError(t, err, "never written")
+	must(t, os.Remove("f1.h5"))
+	_, err = Open("v.h5::numbered")
+	wantError(t, err, "f1.h5::d is missing")
+}
+
+func TestLinksThatLeadNowhere(t *testing.T) {
+	writeLinkedFiles(t)
+	h5.Write(t, "scan/0.h5", nil)
+	_, err := Open("scan/master.h5::external")
+	wantError(t, err, "a link to 0.h5::/d, but the file has nothing at /d")
+	must(t, os.Remove("scan/0.h5"))
+	_, err = Open("scan/master.h5::external")
+	wantError(t, err, "but there is no file scan/0.h5; put it there, or set HDF5_EXT_PREFIX")
+	must(t, os.Symlink("gone.h5", "link.h5"))
+	_, err = Open("link.h5")
+	wantError(t, err, "symbolic link to gone.h5")
+}
+
 func TestHDF5Faults(t *testing.T) {
 	t.Chdir(t.TempDir())
 	h5.Write(t, "a.h5", h5.Objects{
@@ -100,7 +141,11 @@ func TestHDF5Faults(t *testing.T) {
 		"a.h5::vast":   "needs 4096.0 GiB",
 		"cut.h5":       "truncated",
 	} {
-		_, _, err := ReadFile[float32](name)
+		a, err := Open(name)
+		if err == nil {
+			_, err = Read[float32](a)
+			a.Close()
+		}
 		wantError(t, err, want)
 	}
 	if warnings := open(t, "a.h5::unwritten").Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "2 of its 2 chunks") {

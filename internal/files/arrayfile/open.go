@@ -21,13 +21,20 @@ var ErrUnknownFormat = errors.New("not an NPY, TIFF, EDF or HDF5 file")
 // Open reads the header of the array at path, which is one of:
 //
 //   - an NPY, TIFF or EDF file, told apart by content rather than by name;
-//   - a folder of TIFF or EDF images, stacked in natural order;
+//   - a folder of TIFF or EDF images, stacked in the order of the numbers in
+//     their names, which must leave no doubt;
 //   - a pattern such as "scan/proj_*.tif", stacked likewise;
 //   - "file.h5::/path" for an HDF5 dataset. A file or group that holds only
 //     one array of numbers stands for that array.
-func Open(path string) (*Array, error) {
+func Open(path string) (*Array, error) { return openArray(path, true) }
+
+// OpenUnordered is Open for images whose order does not matter, such as flat
+// fields that are to be averaged.
+func OpenUnordered(path string) (*Array, error) { return openArray(path, false) }
+
+func openArray(path string, ordered bool) (*Array, error) {
 	a := &Array{name: path}
-	source, err := openSource(path)
+	source, err := openSource(path, ordered)
 	if err != nil {
 		return nil, a.named(err)
 	}
@@ -35,15 +42,15 @@ func Open(path string) (*Array, error) {
 	return a, nil
 }
 
-func openSource(path string) (storage.Source, error) {
+func openSource(path string, ordered bool) (storage.Source, error) {
 	if file, inner, ok := SplitHDF5(path); ok {
 		return openHDF5(file, inner)
 	}
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir():
-		return openFolder(path, "")
+		return openFolder(path, "", ordered)
 	case err != nil && strings.ContainsAny(filepath.Base(path), "*?["):
-		return openFolder(filepath.Dir(path), filepath.Base(path))
+		return openFolder(filepath.Dir(path), filepath.Base(path), ordered)
 	case err != nil && strings.Contains(path, "::"):
 		file, _, _ := strings.Cut(path, "::")
 		if _, err := os.Stat(file); err == nil {
@@ -73,6 +80,9 @@ func openRegular(path string) (f *os.File, size int64, err error) {
 	}
 	if err == nil {
 		f, err = os.Open(path)
+	}
+	if target, linkErr := os.Readlink(path); errors.Is(err, fs.ErrNotExist) && linkErr == nil {
+		return nil, 0, fmt.Errorf("it is a symbolic link to %s, but that %w", target, fs.ErrNotExist)
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, 0, e.Err // callers name the file

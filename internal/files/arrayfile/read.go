@@ -39,13 +39,16 @@ func Read[T Number](a *Array) ([]T, error) {
 	return dst, nil
 }
 
-// ReadFile opens, reads and closes the array at path.
+// ReadFile opens, reads and closes the array at path, which must be complete.
 func ReadFile[T Number](path string) (data []T, shape []int, err error) {
 	a, err := Open(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer a.Close()
+	if err := a.CheckComplete(); err != nil {
+		return nil, nil, err
+	}
 	data, err = Read[T](a)
 	return data, a.Shape(), err
 }

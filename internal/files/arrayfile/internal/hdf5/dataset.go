@@ -16,8 +16,9 @@ type dataset struct {
 	// Both are zero once closed, and are guarded by the library's lock.
 	object, memoryType id
 	// direct is nil if only libhdf5 can read the values. It reads them from file.
-	direct directReader
-	file   *os.File
+	direct  directReader
+	file    *os.File
+	virtual bool
 }
 
 // Open opens the dataset at name, and makes sure that all of it can be reached.
@@ -39,7 +40,7 @@ func Open(file, name string) (storage.Source, error) {
 			Unit: cmp.Or(textAttribute(h, object, "units"), textAttribute(h, object, "unit")),
 			Axes: textAttribute(h, object, "axes"),
 		}
-		d.layout.Warnings = s.warnings
+		d.layout.Warnings, d.virtual = s.warnings, s.sources != nil
 		memory = h.Open("H5Tcopy", memory)
 		d.object, d.memoryType = object, memory
 		d.direct = newDirectReader(h, d)
@@ -78,6 +79,9 @@ func (d *dataset) readThroughLibrary(dst []byte, box storage.Box) error {
 		}
 		clear(dst) // libhdf5 skips unwritten chunks if the dataset has no fill value
 		h.Call("H5Dread", d.object, d.memoryType, to, from, defaults, dst)
+		if d.virtual {
+			h.Fail(checkSpareFiles())
+		}
 	})
 }
 

@@ -3,14 +3,12 @@
 package hdf5
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/scoria/scoria/internal/files/arrayfile/internal/element"
 	"github.com/scoria/scoria/internal/files/libhdf5"
@@ -58,7 +56,10 @@ func openFile(h *scope, name string) id {
 	h.DisableChunkCache(access)
 	// Likewise the sieve would read 64 KiB for a shorter run.
 	h.Call("H5Pset_sieve_buf_size", access, sieveBytes)
-	return h.Open("H5Fopen", name, libhdf5.ReadOnly, access)
+	var file id
+	err := h.Try(func(h *scope) { file = keep(h, h.Open("H5Fopen", name, libhdf5.ReadOnly, access)) })
+	h.Fail(explainOpen(err))
+	return h.Adopt(file)
 }
 
 func openObject(h *scope, file id, name string) (object id) {
@@ -73,42 +74,6 @@ func openObject(h *scope, file id, name string) (object id) {
 func keep(h *scope, object id) id {
 	h.Call("H5Iinc_ref", object)
 	return object
-}
-
-// diagnose finds the link at which name stops resolving, which libhdf5's own
-// error does not always tell.
-func diagnose(h *scope, file id, name string, depth int, cause error) error {
-	at := "/"
-	for part := range strings.SplitSeq(strings.Trim(name, "/"), "/") {
-		at = path.Join(at, part)
-		if h.Try(func(h *scope) { h.Open("H5Oopen", file, at, defaults) }) == nil {
-			continue
-		}
-		exists := false
-		value := make([]byte, 4096)
-		err := h.Try(func(h *scope) {
-			exists = h.Call("H5Lexists", file, at, defaults) > 0
-			h.Call("H5Lget_val", file, at, value, len(value)-1, defaults)
-		})
-		switch {
-		case !exists:
-			return fmt.Errorf("%w %s", ErrNoObject, at)
-		case err != nil || depth == maxDepth:
-			return cause
-		case value[0] == 0: // an external link: flags, then two strings
-			target := bytes.SplitN(value[1:], []byte{0}, 3)
-			return fmt.Errorf("%s is a link to %s::%s, which cannot be opened; keep linked files together (%w)", at, target[0], target[1], cause)
-		}
-		target := libhdf5.GoString(&value[0])
-		if !path.IsAbs(target) {
-			target = path.Join(path.Dir(at), target)
-		}
-		if err := diagnose(h, file, target, depth+1, cause); !errors.Is(err, ErrNoObject) {
-			return err
-		}
-		return fmt.Errorf("%s is a link to %s, which does not exist", at, target)
-	}
-	return cause
 }
 
 // An Entry is a dataset, or a link that leads nowhere.

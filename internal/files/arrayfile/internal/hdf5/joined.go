@@ -69,7 +69,6 @@ func newJoined(h *scope, d *dataset, creation id) directReader {
 
 // selectedBlock returns one side of mapping i, if that is a block. The box has no Start if everything is selected.
 func selectedBlock(h *scope, function string, creation id, i int) (box storage.Box, ok bool) {
-	const selectAll = 3 // H5S_SEL_ALL
 	// Counting an unlimited selection fails.
 	err := h.Try(func(h *scope) {
 		space := h.Open(function, creation, i)
@@ -89,7 +88,7 @@ func selectedBlock(h *scope, function string, creation id, i int) (box storage.B
 
 // detach returns nil if the source must be read by libhdf5, which then also reports any fault in it.
 func detach(holder, file, name string, virtual *dataset) (source *detached) {
-	file, err := findSource(holder, file)
+	file, err := findLinked(holder, file, "HDF5_VDS_PREFIX")
 	if err != nil {
 		return nil
 	}

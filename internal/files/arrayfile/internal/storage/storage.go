@@ -36,6 +36,8 @@ type Layout struct {
 	Axes string
 	// Warnings tell of signs that the data is incomplete.
 	Warnings []string
+	// Remarks tell of values that are read in a way that the user may not expect.
+	Remarks []string
 }
 
 // A Source is an open array. It is safe for concurrent reads.

@@ -18,6 +18,7 @@ type page struct {
 	t                       element.Type
 	packedBits              int // of a pixel that is not whole bytes, or 0
 	compression, predictor  int
+	whiteIsZero             bool
 	tiled                   bool
 	blockHeight, blockWidth int
 	offsets, sizes          []int // of each block, row by row
@@ -28,6 +29,7 @@ func (d directory) page(fromImageJ bool) (page, error) {
 		height: d.number(tagHeight, 0), width: d.number(tagWidth, 0), tiled: d.has(tagTileOffsets),
 		compression: d.number(tagCompression, compressionNone), predictor: d.number(tagPredictor, predictorNone),
 	}
+	p.whiteIsZero = d.number(tagPhotometric, blackIsZero) == whiteIsZero
 	if p.tiled {
 		p.blockHeight, p.blockWidth = d.number(tagTileHeight, 0), d.number(tagTileWidth, 0)
 		p.offsets, p.sizes = d.numbers(tagTileOffsets), d.numbers(tagTileByteCounts)

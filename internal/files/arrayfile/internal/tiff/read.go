@@ -47,7 +47,7 @@ func Open(f storage.File, size int64) (storage.Source, error) {
 		s.layout.Chunk = append(slices.Repeat([]int{1}, len(s.layout.Shape)-2),
 			min(first.blockHeight, first.height), min(first.blockWidth, first.width))
 	}
-	return s, nil
+	return withMeaning(s, description)
 }
 
 // pages follows the chain of directories, and returns the first one's description.
