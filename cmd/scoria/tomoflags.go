@@ -17,7 +17,7 @@ type angleFlags struct {
 	Angles     string      `xor:"angles" placeholder:"FILE" help:"An array or text file with one angle for each projection."`
 	AngleRange string      `xor:"angles" placeholder:"A:B" help:"Even angles from A up to, but without, B degrees. Default: 0:180."`
 	Endpoint   bool        `help:"Make B the last angle of the range."`
-	AngleUnit  angles.Unit `default:"auto" placeholder:"UNIT" help:"The unit in the angle file: auto, rad or deg."`
+	AngleUnit  angles.Unit `default:"auto" placeholder:"UNIT" help:"The unit in the angle file: auto, rad, deg or mrad."`
 }
 
 func (f *angleFlags) check() error {
@@ -27,8 +27,8 @@ func (f *angleFlags) check() error {
 	if f.AngleRange == "" {
 		return nil
 	}
-	if f.AngleUnit == angles.Radians {
-		return errors.New("--angle-range is in degrees, so it cannot go with --angle-unit rad")
+	if f.AngleUnit != angles.Auto && f.AngleUnit != angles.Degrees {
+		return fmt.Errorf("--angle-range is in degrees, so it cannot go with --angle-unit %v", f.AngleUnit)
 	}
 	_, err := angles.ParseRange(f.AngleRange, 2, f.Endpoint)
 	return err
@@ -40,12 +40,9 @@ func (f *angleFlags) radians(a *app, count int) ([]float64, angles.Unit, error) 
 		values, err := angles.ParseRange(cmp.Or(f.AngleRange, "0:180"), count, f.Endpoint)
 		return values, angles.Degrees, err
 	}
-	list, err := angles.Read(f.Angles)
+	list, err := angles.Read(f.Angles, angles.Selection{Projections: count})
 	if err != nil {
 		return nil, 0, err
-	}
-	if len(list.Values) != count {
-		return nil, 0, fmt.Errorf("%s has %d angles, but there are %d projections", f.Angles, len(list.Values), count)
 	}
 	resolved, err := list.Resolve(f.AngleUnit)
 	if err != nil {

@@ -2,11 +2,13 @@
 package angles
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,31 +25,46 @@ type List struct {
 	Values []float64
 	// Unit is the unit that the file states, or Auto.
 	Unit Unit
-	// otherUnit is a stated unit that is neither degrees nor radians.
+	// otherUnit is a stated unit that is no Unit.
 	otherUnit string
+	// mentioned are units that the file speaks of without giving them to the angles.
+	mentioned []Unit
 }
 
-// NewList makes a list of values that must be finite, and of the text that
-// their file gives as their unit, which may be empty.
-func NewList(values []float64, unit string) (List, error) {
-	for i, v := range values {
-		if !finite(v) {
-			return List{}, fmt.Errorf("the angle at index %d is %v; angles must be finite", i, v)
-		}
-	}
-	list := List{Values: values, Unit: unitNamedIn(unit)}
-	if list.Unit == Auto {
-		list.otherUnit = strings.TrimSpace(unit)
-	}
-	return list, nil
+// A Selection says which frames of a scan are projections. A file may list an angle for each projection, or for
+// each frame; the angles of other frames are then ignored, whatever they are. The zero value takes any list whole.
+type Selection struct {
+	Projections int
+	// Frames counts flats, darks and the like too, and Indices places each projection among them.
+	// They are needed only if there are more frames than projections.
+	Frames  int
+	Indices []int
 }
 
-// Read reads finite angles from an array file or from UTF-8 text, which may
-// come through a pipe. Text that can be read in two ways is an error.
-func Read(path string) (List, error) {
+// pick returns the entries of the projections.
+func pick[T any](entries []T, s Selection) ([]T, error) {
+	switch {
+	case s.Projections == 0 || len(entries) == s.Projections:
+		return entries, nil
+	case s.Frames <= s.Projections:
+		return nil, fmt.Errorf("it has %d angles, but there are %d projections", len(entries), s.Projections)
+	case len(entries) != s.Frames:
+		return nil, fmt.Errorf("it has %d angles, but there are %d projections among %d frames",
+			len(entries), s.Projections, s.Frames)
+	}
+	picked := make([]T, len(s.Indices))
+	for i, frame := range s.Indices {
+		picked[i] = entries[frame]
+	}
+	return picked, nil
+}
+
+// Read reads a finite angle for each projection from an array file or from UTF-8 text, which may come through a
+// pipe. Text that can be read in two ways is an error, and so is an array with values that were never written.
+func Read(path string, frames Selection) (List, error) {
 	a, err := arrayfile.Open(path)
 	if errors.Is(err, arrayfile.ErrUnknownFormat) {
-		list, err := readText(path)
+		list, err := readText(path, frames)
 		if err != nil {
 			return List{}, fmt.Errorf("%s: %w", path, err)
 		}
@@ -56,11 +73,11 @@ func Read(path string) (List, error) {
 		return List{}, err
 	}
 	defer a.Close()
-	return fromArray(a)
+	return fromArray(a, frames)
 }
 
-// fromArray reads finite angles from an array with at most one axis longer than 1.
-func fromArray(a *arrayfile.Array) (List, error) {
+// fromArray reads an array with at most one axis longer than 1.
+func fromArray(a *arrayfile.Array, frames Selection) (List, error) {
 	for _, size := range a.Shape() {
 		if size == 0 || size != 1 && size != a.Len() {
 			return List{}, fmt.Errorf("%s: shape %s is not a list of angles", a.Name(), arrayfile.FormatShape(a.Shape()))
@@ -69,18 +86,25 @@ func fromArray(a *arrayfile.Array) (List, error) {
 	if a.Len() > maxCount {
 		return List{}, fmt.Errorf("%s: %d angles, at most %d", a.Name(), a.Len(), maxCount)
 	}
+	if err := a.CheckComplete(); err != nil {
+		return List{}, err
+	}
 	values, err := arrayfile.Read[float64](a)
 	if err != nil {
 		return List{}, err
 	}
-	list, err := NewList(values, a.Unit())
-	if err != nil {
+	if values, err = pick(values, frames); err != nil {
 		return List{}, fmt.Errorf("%s: %w", a.Name(), err)
 	}
+	if i := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); i >= 0 {
+		return List{}, fmt.Errorf("%s: the angle of projection %d is %v; angles must be finite", a.Name(), i, values[i])
+	}
+	list := List{Values: values}
+	list.adoptUnit(cmp.Or(declaredUnit(a.Unit()), a.Unit()))
 	return list, nil
 }
 
-func readText(path string) (List, error) {
+func readText(path string, frames Selection) (List, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return List{}, err
@@ -93,7 +117,7 @@ func readText(path string) (List, error) {
 	if len(text) > maxTextBytes {
 		return List{}, fmt.Errorf("it is over the limit of %d MiB for angles as text", maxTextBytes>>20)
 	}
-	return parseText(string(text))
+	return parseText(string(text), frames)
 }
 
 // ParseRange returns n evenly spaced angles, in radians, over the range "A:B"

@@ -2,145 +2,158 @@ package angles
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var (
-	accountingPattern = regexp.MustCompile(`\(\d+([.,]\d+)?\)`)
-	summaryPattern    = regexp.MustCompile(`(?i)^\W*(total|sum|mean|average)\b`)
-)
-
-// A row is a line divided into cells.
-type row struct {
-	line
-	cells []string
-}
-
-// angleCells picks the angles out of the rows: all the cells of a list, or one
-// column of a table. label is that column's name, if it has one.
-func (d *document) angleCells() (cells []cell, label string, err error) {
-	decimalCommas, err := d.decimalCommas()
-	if err != nil {
-		return nil, "", err
-	}
-	var rows []row
-	depth := 0
-	for _, l := range d.rows {
-		if value := accountingPattern.FindString(l.text); value != "" {
-			return nil, "", l.errorf("%q may be a negative number as spreadsheets show it; write it without brackets", value)
-		}
-		depth += bracketDepth(l.text)
-		if cells := split(l.text, decimalCommas); len(trimEmpty(cells)) > 0 {
-			rows = append(rows, row{l, cells})
+// findSeparator returns what divides the values of a row. A comma does not if it can only be a decimal mark.
+func findSeparator(lines []string) (rune, error) {
+	var rows []cell
+	header, last := "", cell{}
+	for i, line := range lines {
+		switch {
+		case numberFirst.MatchString(line):
+			rows = append(rows, cell{i + 1, line})
+		case line != "" && rows == nil:
+			header, last = line, cell{i + 1, line}
 		}
 	}
-	switch h := d.header; {
-	case len(rows) == 0:
-		return nil, "", errNoAngles
-	case depth > 0:
-		return nil, "", d.rows[len(d.rows)-1].errorf("the file ends before its bracket is closed; is it complete?")
-	case h.describes(rows[0].cells) && (len(rows) > 1 || h.separated):
-		cells, err := namedColumn(rows, h)
-		return cells, h.names[h.angle], err
+	if rows == nil { // each row starts with a word, such as its file's name
+		rows = []cell{last}
 	}
-	for i := range rows {
-		rows[i].cells = trimEmpty(rows[i].cells)
-	}
-	if len(rows) == 1 || d.isWrappedList() {
-		return flatten(rows), "", nil
-	}
-	cells, err = unnamedColumn(rows)
-	return cells, "", err
-}
-
-// isWrappedList reports whether punctuation shows the rows to be one list: a
-// single pair of brackets spans them, or commas join each to the next.
-func (d *document) isWrappedList() bool {
-	first, last := d.rows[0], len(d.rows)-1
-	if slices.ContainsFunc(d.rows[1:], func(l line) bool { return strings.ContainsAny(l.text, "[(") }) {
-		return false
-	}
-	ends := func(l line) bool { return !strings.HasSuffix(strings.TrimSpace(l.text), ",") }
-	return bracketDepth(first.text) > 0 || slices.IndexFunc(d.rows, ends) == last && !counts(d.firstCells())
-}
-
-func (d *document) firstCells() []cell {
-	cells := make([]cell, len(d.rows))
-	for i, l := range d.rows {
-		cells[i] = cell{l.number, split(l.text, false)[0]}
-	}
-	return cells
-}
-
-func namedColumn(rows []row, h header) ([]cell, error) {
-	for _, r := range rows {
-		if summaryPattern.MatchString(r.text) {
-			return nil, r.errorf("%.40q is a summary, not an angle; remove the line or start it with #", r.text)
-		}
-		if !h.describes(r.cells) {
-			return nil, r.errorf("%.40q does not have the %d columns of the header %.60q; "+
-				"correct it, or start the line with # if it is a comment", r.text, len(h.names), h.text)
+	for _, separator := range ";\t" {
+		if slices.ContainsFunc(rows, func(c cell) bool { return strings.ContainsRune(c.text, separator) }) {
+			return separator, nil
 		}
 	}
-	cells := column(rows, h.angle)
-	// A two-word title over an index and an angle looks just like a header.
-	if !h.separated && len(h.names) == 2 && h.angle == 0 && counts(cells) && !namesIndex(h.names[1]) && monotonic(column(rows, 1)) {
-		return nil, rows[0].errorf("either column of %.40q could be the angle; keep only that column, or head them \"index,angle\"", rows[0].text)
-	}
-	return cells, nil
-}
-
-func unnamedColumn(rows []row) ([]cell, error) {
-	all := flatten(rows)
-	for _, c := range all {
-		if _, _, err := c.parse(); err != nil && c.text != "" {
-			return nil, err
+	var wholes, fractions []cell
+	for _, row := range rows {
+		for word := range strings.FieldsSeq(row.text) {
+			whole, fraction, found := strings.Cut(strings.Trim(word, padding), ",")
+			if found && (fraction == "" || !number.MatchString(whole+","+fraction)) {
+				return ',', nil
+			} else if found {
+				wholes, fractions = append(wholes, cell{row.line, whole}), append(fractions, cell{row.line, fraction})
+			}
 		}
 	}
-	width, last := len(rows[0].cells), len(rows)-1
-	odd := slices.IndexFunc(rows, func(r row) bool { return len(r.cells) != width })
-	if width > 2 && (odd < 0 || odd == last && len(rows[last].cells) < width) && monotonic(all) {
-		return all, nil // a list printed so many to the line
+	hasPoints := slices.ContainsFunc(rows, func(c cell) bool { return strings.Contains(c.text, ".") })
+	// "index,angle" heads two columns, while "Angle, in degrees" heads one.
+	headsColumns := strings.Contains(header, ",") && !strings.Contains(header, ", ")
+	if wholes == nil {
+		return ' ', nil
+	} else if hasPoints || headsColumns && len(wholes) == len(rows) {
+		return ',', nil
 	}
-	if odd >= 0 {
-		return nil, rows[odd].errorf("%.40q has %d values, but line %d has %d; write one angle on each line",
-			rows[odd].text, len(rows[odd].cells), rows[0].number, width)
+	example := min(1, len(wholes)-1)
+	c, text := wholes[example], wholes[example].text+","+fractions[example].text
+	if len(wholes) == len(rows) && (counts(wholes) || counts(fractions)) && !slices.ContainsFunc(fractions, zeroPadded) {
+		return 0, c.errorf("%q could be one angle with a decimal comma or two values; "+
+			"use decimal points, or separate the values with spaces", text)
 	}
-	if width == 1 {
-		return all, nil
+	if len(wholes) < len(rows) && !slices.ContainsFunc(fractions, func(c cell) bool { return len(c.text) != 3 }) {
+		return 0, c.errorf("the comma in %q could mark decimals or thousands; write the number without it", text)
 	}
-	// Beside a count, only values that rise or fall pass for angles: the count
-	// may itself be the angles, with weights or times next to it.
-	first, second := column(rows, 0), column(rows, width-1)
-	isPair := !slices.ContainsFunc(rows, func(r row) bool { return strings.Join(r.cells[1:width-1], "") != "" })
-	switch {
-	case isPair && counts(first) && monotonic(second):
-		return second, nil
-	case isPair && counts(second) && monotonic(first):
-		return first, nil
-	}
-	return nil, rows[0].errorf("it is not clear which column of %.40q is the angle; "+
-		"keep only that column, or add a header line that names it \"angle\"", rows[0].text)
+	return ' ', nil
 }
 
-func column(rows []row, i int) []cell {
-	cells := make([]cell, len(rows))
-	for j, r := range rows {
-		cells[j] = cell{r.number, r.cells[i]}
+func zeroPadded(c cell) bool { return len(c.text) > 1 && c.text[0] == '0' }
+
+// angleColumn returns all the cells of a list, or one column of a table, with its name if it has one.
+func (t table) angleColumn() (cells []cell, name string, err error) {
+	first := t.rows[0]
+	if len(t.rows) == 1 || t.wrapped {
+		for _, row := range t.rows {
+			cells = append(cells, trimEmpty(row)...)
+		}
+		return cells, "", nil
 	}
-	return cells
+	// The columns that hold anything. A spreadsheet leaves empty ones around a table.
+	var filled []int
+	for _, row := range t.rows {
+		for i, c := range row {
+			if c.text == "" {
+				continue
+			}
+			if i >= len(first) {
+				return nil, "", c.errorf("it has %d values, but line %d has %d; write one angle on each line, "+
+					"or start the line with # if it is a comment", len(row), first[0].line, len(first))
+			}
+			if at, found := slices.BinarySearch(filled, i); !found {
+				filled = slices.Insert(filled, at, i)
+			}
+		}
+	}
+	names := t.header(filled)
+	switch named := onlyAngle(names); {
+	case named == 0 && t.separator == ' ' && len(filled) == 2 && counts(t.column(0)) && !namesIndex(names[1].text):
+		// A title of two words, such as "Angle list", over an index and an angle.
+	case named >= 0:
+		return t.column(named), names[named].text, nil
+	case len(filled) == 1 && names == nil:
+		return t.column(filled[0]), "", nil
+	case len(filled) == 1 && !namesIndex(names[filled[0]].text):
+		return t.column(filled[0]), names[filled[0]].text, nil
+	case len(filled) == 2 && names == nil:
+		// Beside a count, only values that rise or fall pass for angles: the count may itself be the angles.
+		left, right := t.column(filled[0]), t.column(filled[1])
+		if counts(left) && monotonic(right) {
+			return right, "", nil
+		} else if counts(right) && monotonic(left) {
+			return left, "", nil
+		}
+	}
+	return nil, "", first[0].errorf("it is not clear which column, if any, is the angle; " +
+		"head that column \"angle\" and no other, or keep only its values")
 }
 
-func flatten(rows []row) []cell {
-	var cells []cell
-	for _, r := range rows {
-		for _, text := range r.cells {
-			cells = append(cells, cell{r.number, text})
+// header returns the names of the columns, or nil. filled lists the columns that hold anything.
+func (t table) header(filled []int) []cell {
+	for _, r := range slices.Backward(t.remarks) {
+		names := t.splitLine(r.text)
+		if len(filled) == 1 && len(names) != len(t.rows[0]) && !r.comment {
+			return slices.Repeat([]cell{{text: r.text}}, len(t.rows[0]))[:filled[0]+1]
+		}
+		if len(names) != len(t.rows[0]) {
+			continue
+		}
+		known := func(c cell) bool { return IsLabel(c.text) || namesIndex(c.text) }
+		if slices.ContainsFunc(names, known) || len(filled) == 1 && !r.comment {
+			return names
+		}
+	}
+	return nil
+}
+
+// column returns the cells of column i. Those that a row lacks are empty.
+func (t table) column(i int) []cell {
+	cells := make([]cell, len(t.rows))
+	for j, row := range t.rows {
+		if cells[j].line = row[0].line; i < len(row) {
+			cells[j] = row[i]
 		}
 	}
 	return cells
+}
+
+// onlyAngle returns the index of the one name that is an angle's, or -1.
+func onlyAngle(names []cell) int {
+	isAngle := func(c cell) bool { return IsLabel(c.text) }
+	if i := slices.IndexFunc(names, isAngle); !slices.ContainsFunc(names[i+1:], isAngle) {
+		return i
+	}
+	return -1
+}
+
+// trimEmpty drops the empty cells at both ends of a row.
+func trimEmpty(row []cell) []cell {
+	for len(row) > 0 && row[0].text == "" {
+		row = row[1:]
+	}
+	for len(row) > 0 && row[len(row)-1].text == "" {
+		row = row[:len(row)-1]
+	}
+	return row
 }
 
 // counts reports whether the cells are consecutive whole numbers without a unit.

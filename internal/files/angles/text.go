@@ -1,71 +1,62 @@
 package angles
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
-// A line is one line of an angle file, less its comment.
-type line struct {
-	number int
-	text   string
+// A cell is a piece of an angle file: a line, or one value.
+type cell struct {
+	line int
+	text string
 }
 
-func (l line) errorf(format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", l.number, fmt.Errorf(format, args...))
-}
-
-// A document is an angle file divided into what comes before the numbers and
-// the numbers.
-type document struct {
-	preamble []string // titles, the header and comments
-	header   header
-	rows     []line
+func (c cell) errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", c.line, fmt.Errorf(format, args...))
 }
 
 // typography undoes what word processors and spreadsheets do to numbers.
 var typography = strings.NewReplacer(
-	"\ufeff", "", "\u200b", "", "\u00a0", " ", "\u2009", " ", "\u202f", " ", "\u3000", " ",
-	"\u2212", "-", "\u2013", "-", "º", "°", "˚", "°", "“", `"`, "”", `"`, "，", ", ", "；", ";",
-	"\r\n", "\n", "\r", "\n",
-)
+	"\ufeff", "", "\u00a0", " ", "\u2212", "-", "\u2013", "-", "º", "°", "\r\n", "\n", "\r", "\n")
 
 var (
-	commentPattern = regexp.MustCompile(`^\s*[%!]|#|//`)
-	// What spreadsheets put in a cell that has no value must not pass for a comment.
-	failedCellPattern = regexp.MustCompile(`#(N/A|[A-Z]+(/0)?[!?])`)
-	// A name or a call before a list, as in `theta = np.array([` or `{"angles": [`.
-	assignmentPattern = regexp.MustCompile(`^\{?\s*(?:"?\pL[^=:]{0,60}[=:]\s*)?(?:[\w.]*\()?(\[\s*(?:[-+.\d\[].*)?|\(\s*(?:[-+.\d].*)?)$`)
-	// A name before numbers, as in `angles: 0 1 2` or a table on its side.
-	labelPattern = regexp.MustCompile(`^"?\pL[^\d=:,;\t]{0,60}[=:,;\t ]\s*([-+]?\.?\d.*)$`)
-	dtypePattern = regexp.MustCompile(`,?\s*dtype=[\w.'"]+`)
-	// A first cell that is a number, or a mistyped or missing one, not a title.
-	numericPattern = regexp.MustCompile(`(?i)^[\s,;|"'\[({]*(?:[-+]?\.?\d|[-+]?[a-z]\.\d|[-+]?(?:nan|inf|infinity|n/?a|null|none)\b|#)`)
-	// NumPy 2 prints each element of a list with its type.
-	scalarPattern = regexp.MustCompile(`np\.(?:float|int)\d+\(([^()]*)\)`)
+	commentMark = regexp.MustCompile(`^\s*[%!]|#|//`)
+	// failedCell is what spreadsheets show for no value. It must not pass for a comment.
+	failedCell = regexp.MustCompile(`#(N/A|[A-Z]+(/0)?[!?])`)
+	// numberFirst tells values, sound or not, from titles.
+	numberFirst = regexp.MustCompile(`(?i)^[\s,;"'\[({]*([-+]?\.?\d|[-+]?(nan|inf)\b|#)`)
+	// number is a decimal number, and the unit after it.
+	number = regexp.MustCompile(`^([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) *(°|\pL*)$`)
+	// spacedUnit is a unit that stands apart from its number or name: "90 °", "angle (deg)".
+	spacedUnit = regexp.MustCompile(`(?i)(\d) +(°|deg|m?rad)|(\pL) +([(\[])`)
 )
 
-var errNoAngles = errors.New("it holds no angles; write one number on each line")
+// padding is what may surround a value.
+const padding = " \t\"'[]{}"
 
-func parseText(text string) (List, error) {
+// parseText reads the angles that frames selects from a list or a table.
+func parseText(text string, frames Selection) (List, error) {
 	if strings.ContainsRune(text, 0) {
 		return List{}, errors.New("it is neither an array file nor UTF-8 text; save it as UTF-8 text or as NPY")
 	}
-	doc := divide(typography.Replace(text))
-	if len(doc.rows) == 0 {
-		return List{}, errNoAngles
-	}
-	cells, label, err := doc.angleCells()
+	t, err := newTable(typography.Replace(text))
 	if err != nil {
 		return List{}, err
 	}
-	if len(cells) > maxCount {
-		return List{}, fmt.Errorf("%d angles, at most %d", len(cells), maxCount)
+	cells, name, err := t.angleColumn()
+	if err != nil {
+		return List{}, err
+	}
+	// A faulty cell is the likeliest cause of a wrong count, so it is reported first.
+	picked, countErr := pick(cells, frames)
+	if countErr == nil {
+		cells = picked
 	}
 	list := List{Values: make([]float64, len(cells))}
 	for i, c := range cells {
@@ -78,127 +69,128 @@ func parseText(text string) (List, error) {
 		}
 		list.Unit = max(list.Unit, unit)
 	}
-	if list.Unit == Auto {
-		list.Unit = unitNamedIn(label)
-	}
-	if list.Unit == Auto {
-		list.Unit = doc.statedUnit()
-	}
-	return list, nil
+	list.adoptUnit(unitOfColumn(name))
+	list.adoptRemarks(t.remarks)
+	return list, countErr
 }
 
-func divide(text string) document {
-	doc := document{header: parseHeader("")}
-	var labelled []line // the lists that follow a name in the preamble
-	number := 0
-	for content := range strings.Lines(text) {
-		number++
-		content, comment := cutComment(content)
-		if len(doc.rows) == 0 && comment != "" {
-			doc.preamble = append(doc.preamble, comment)
-			if content == "" && doc.header.angle < 0 { // np.savetxt's header is a comment
-				doc.header = parseHeader(strings.TrimSpace(comment))
+// A table is an angle file divided into rows of values, and the lines above them.
+type table struct {
+	separator rune
+	remarks   []remark
+	rows      [][]cell
+	// wrapped is set if one pair of brackets spans the rows, as around a printed array.
+	wrapped bool
+}
+
+// A remark is a title, a header or a comment.
+type remark struct {
+	text    string
+	comment bool
+}
+
+func newTable(text string) (t table, err error) {
+	lines := strings.Split(text, "\n")
+	comments := make([]string, len(lines))
+	for i, line := range lines {
+		if at := commentMark.FindStringIndex(line); at != nil && !failedCell.MatchString(line) {
+			lines[i], comments[i] = line[:at[0]], strings.TrimSpace(line[at[1]:])
+		}
+		if strings.Trim(lines[i], padding+",;()") == "" {
+			lines[i] = ""
+		}
+	}
+	if t.separator, err = findSeparator(lines); err != nil {
+		return t, err
+	}
+	first := 0
+	for ; first < len(lines) && !t.startsRows(lines[first]); first++ {
+		if comments[first] != "" {
+			t.remarks = append(t.remarks, remark{comments[first], true})
+		}
+		if strings.Trim(lines[first], "-= ") != "" { // not the rule under a header
+			t.remarks = append(t.remarks, remark{strings.Trim(lines[first], " "), false})
+		}
+	}
+	if first == len(lines) {
+		return t, errors.New("it holds no angles; write one number on each line")
+	}
+	body := strings.Join(lines[first:], "\n")
+	t.wrapped = strings.Count(body, "[") == 1 && strings.HasPrefix(strings.TrimSpace(body), "[")
+	t.rows, err = t.split(body, first+1)
+	return t, err
+}
+
+// startsRows reports whether a line starts with a number, or has one under the header's angle.
+func (t table) startsRows(line string) bool {
+	if numberFirst.MatchString(line) {
+		return true
+	}
+	if line == "" || len(t.remarks) == 0 {
+		return false
+	}
+	cells, names := t.splitLine(line), t.splitLine(t.remarks[len(t.remarks)-1].text)
+	column := onlyAngle(names)
+	return column > 0 && len(cells) == len(names) && number.MatchString(cells[column].text)
+}
+
+// split divides text, which starts at line first, into rows.
+func (t table) split(text string, first int) (rows [][]cell, err error) {
+	if t.separator == ' ' {
+		text = spacedUnit.ReplaceAllString(text, "$1$2$3$4")
+	}
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = t.separator, -1, true, t.separator != '\t'
+	for {
+		fields, err := r.Read()
+		if err == io.EOF {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		line, _ := r.FieldPos(0)
+		var row []cell
+		for _, field := range fields {
+			if field = unwrap(field); field != "" || t.separator != ' ' {
+				row = append(row, cell{first + line - 1, field})
 			}
 		}
-		if strings.Contains(content, "np.") || strings.Contains(content, "dtype") {
-			content = scalarPattern.ReplaceAllString(dtypePattern.ReplaceAllString(content, ""), "$1")
-		}
-		if isBlank(content) {
-			continue
-		}
-		if len(doc.rows) > 0 || looksNumeric(content) || doc.header.introduces(content) {
-			doc.rows = append(doc.rows, line{number, content})
-			continue
-		}
-		label, list := cutLabel(content)
-		doc.preamble, doc.header = append(doc.preamble, label), parseHeader(label)
-		if bracketDepth(list) > 0 || strings.HasSuffix(list, ",") && !strings.ContainsAny(list, brackets) {
-			// The list runs on into the next line.
-			doc.rows, doc.header = []line{{number, list}}, parseHeader("")
-		} else if list != "" {
-			labelled = append(labelled, line{number, list})
-		}
+		rows = append(rows, row)
 	}
-	// Above other numbers, "range: 0, 180" is a title. Alone, it is the data.
-	if len(labelled) == 1 && !slices.ContainsFunc(doc.rows, func(l line) bool { return strings.Trim(l.text, padding) != "" }) {
-		doc.rows, doc.header = labelled, parseHeader("")
+}
+
+func (t table) splitLine(line string) []cell {
+	rows, _ := t.split(line, 0) // with lazy quotes, any one line is a record
+	return slices.Concat(rows...)
+}
+
+// unwrap takes the padding off a value. A pair of brackets stays on a name, where it holds a unit, and a pair of
+// parentheses stays on a number, where a spreadsheet may mean a minus.
+func unwrap(field string) string {
+	field = strings.Trim(field, " \t\"'")
+	if strings.IndexAny(field, "[(") > 0 && !numberFirst.MatchString(field) {
+		return field
 	}
-	return doc
-}
-
-func looksNumeric(text string) bool {
-	return numericPattern.MatchString(text) ||
-		strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
-}
-
-func cutComment(text string) (content, comment string) {
-	if at := commentPattern.FindStringIndex(text); at != nil && !failedCellPattern.MatchString(text) {
-		text, comment = text[:at[0]], text[at[1]:]
+	if strings.Contains(field, "(") && strings.Contains(field, ")") {
+		return field
 	}
-	return strings.TrimRight(text, " \n\f\x1a"), comment
-}
-
-// isBlank reports whether a line is an empty row, a rule under a header or a
-// Markdown fence.
-func isBlank(text string) bool {
-	rest := strings.Trim(text, ` "'`+separators)
-	return rest == "" || strings.HasPrefix(rest, "```") || len(rest) > 2 && strings.Trim(rest, "-=+: "+separators) == ""
-}
-
-// cutLabel separates a name from the list after it. list is empty for a title.
-func cutLabel(text string) (label, list string) {
-	trimmed := strings.TrimLeft(text, " ")
-	if match := assignmentPattern.FindStringSubmatch(trimmed); match != nil {
-		list = match[1]
-	} else if match := labelPattern.FindStringSubmatch(trimmed); match != nil && isList(match[1]) {
-		list = match[1]
-	}
-	return strings.TrimSuffix(text, list), list
-}
-
-func isList(text string) bool {
-	cells := split(text, false)
-	return len(cells) > 1 && !slices.ContainsFunc(cells, func(s string) bool { return s != "" && !isNumber(s) })
-}
-
-// statedUnit returns the unit that the preamble gives for the list. A unit
-// after a number, as in "tilted by 2 deg", belongs to that number.
-func (d *document) statedUnit() Unit {
-	return unitNamedIn(quantityPattern.ReplaceAllString(strings.Join(d.preamble, "\n"), ""))
-}
-
-var quantityPattern = regexp.MustCompile(`(?i)\d *(?:°|deg|rad)\pL*`)
-
-// A cell is the text of one value.
-type cell line
-
-func (c cell) errorf(format string, args ...any) error { return line(c).errorf(format, args...) }
-
-var numberPattern = regexp.MustCompile(`^([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?) *(°|\pL*)$`)
-
-// plainNumber rewrites decimal commas and Fortran's exponents for strconv.
-var plainNumber = strings.NewReplacer(",", ".", "d", "e", "D", "e")
-
-func isNumber(text string) bool {
-	_, _, err := cell{text: text}.parse()
-	return err == nil
+	return strings.Trim(field, padding+"()")
 }
 
 // parse returns the cell's value and the unit written after it, if any.
 func (c cell) parse() (float64, Unit, error) {
-	if match := numberPattern.FindStringSubmatch(c.text); match != nil {
+	if match := number.FindStringSubmatch(c.text); match != nil {
 		unit, known := unitWords[strings.ToLower(match[2])]
-		if v, err := strconv.ParseFloat(plainNumber.Replace(match[1]), 64); err == nil && (known || match[2] == "") {
+		v, err := strconv.ParseFloat(strings.Replace(match[1], ",", ".", 1), 64)
+		if err == nil && (known || match[2] == "") {
 			return v, unit, nil
 		}
 	}
 	switch v, _ := strconv.ParseFloat(c.text, 64); {
 	case c.text == "":
 		return 0, Auto, c.errorf("an angle is missing; fill it in or remove its separator")
-	case c.text == "..." || c.text == "…":
-		return 0, Auto, c.errorf("%q stands for angles that were left out; write them all, as np.savetxt does", c.text)
 	case !finite(v):
 		return 0, Auto, c.errorf("the angle is %.40q; angles must be finite", c.text)
 	}
-	return 0, Auto, c.errorf("%.40q is not a number; correct it, or start the line with # if it is a comment", c.text)
+	return 0, Auto, c.errorf("%.40q is not a plain number; correct it, or start the line with # if it is a comment", c.text)
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A Unit is a unit of angle.
@@ -17,10 +16,14 @@ const (
 	Auto Unit = iota
 	Radians
 	Degrees
+	Milliradians
 )
 
-// String returns "auto", "radians" or "degrees".
-func (u Unit) String() string { return [...]string{"auto", "radians", "degrees"}[u] }
+// ErrUnitNeeded is matched by the error for angles whose unit is in doubt.
+var ErrUnitNeeded = errors.New("the angles' unit must be given")
+
+// String returns "auto", "radians", "degrees" or "milliradians".
+func (u Unit) String() string { return [...]string{"auto", "radians", "degrees", "milliradians"}[u] }
 
 // MarshalText implements encoding.TextMarshaler, as String.
 func (u Unit) MarshalText() ([]byte, error) { return []byte(u.String()), nil }
@@ -34,35 +37,26 @@ func (u *Unit) UnmarshalText(text []byte) (err error) {
 var unitWords = map[string]Unit{
 	"rad": Radians, "rads": Radians, "radian": Radians, "radians": Radians,
 	"deg": Degrees, "degs": Degrees, "degree": Degrees, "degrees": Degrees, "°": Degrees,
+	"mrad": Milliradians, "milliradian": Milliradians, "milliradians": Milliradians,
 }
 
-// ParseUnit parses "auto", "rad" or "deg", or a longer name of those units.
+// ParseUnit parses "auto", "rad", "deg" or "mrad", or a longer name of those units.
 func ParseUnit(s string) (Unit, error) {
 	u, ok := unitWords[strings.ToLower(s)]
 	if !ok && !strings.EqualFold(s, "auto") {
-		return Auto, fmt.Errorf("unknown angle unit %q; use auto, rad or deg", s)
+		return Auto, fmt.Errorf("unknown angle unit %q; use auto, rad, deg or mrad", s)
 	}
 	return u, nil
 }
 
-// unitNamedIn returns the unit that a label such as "theta_deg" or "Angle (°)"
-// names, or Auto if it names neither or both.
-func unitNamedIn(label string) Unit {
-	named := Auto
-	for _, word := range words(label) {
-		if u := unitWords[word]; u != Auto {
-			if named != Auto && named != u {
-				return Auto
-			}
-			named = u
-		}
+// adoptUnit takes the unit that a file states, unless it is empty or one was stated before.
+func (l *List) adoptUnit(stated string) {
+	if l.Unit != Auto || l.otherUnit != "" {
+		return
 	}
-	return named
-}
-
-func words(label string) []string {
-	label = strings.ToLower(strings.ReplaceAll(label, "°", " deg "))
-	return strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) })
+	if l.Unit = unitWords[strings.ToLower(strings.TrimSpace(stated))]; l.Unit == Auto {
+		l.otherUnit = strings.TrimSpace(stated)
+	}
 }
 
 // Resolved is a list of angles whose unit is settled.
@@ -74,48 +68,65 @@ type Resolved struct {
 	Reason string
 }
 
-// Resolve converts the list to radians. The unit is want if that is not Auto,
-// else the one that the file states, else the one that the values suggest.
-// Values that fit both units are then an error.
+// Resolve converts the list to radians. The unit is want if that is not Auto, else the one that the file states,
+// else the only one that the values fit. Failing that, the error matches ErrUnitNeeded.
 func (l List) Resolve(want Unit) (Resolved, error) {
 	if len(l.Values) == 0 {
 		return Resolved{}, errors.New("there are no angles")
 	}
-	r := Resolved{Radians: slices.Clone(l.Values), Unit: want, Reason: "--angle-unit says so"}
+	r := Resolved{Radians: slices.Clone(l.Values), Unit: want, Reason: "that unit was asked for"}
 	switch {
 	case want != Auto && l.Unit != Auto && l.Unit != want:
 		r.Reason += ", although the file says " + l.Unit.String()
 	case want == Auto && l.Unit != Auto:
 		r.Unit, r.Reason = l.Unit, "the file says so"
 	case want == Auto && l.otherUnit != "":
-		return Resolved{}, fmt.Errorf("the file gives the angles' unit as %.40q; if they are degrees or radians, pass --angle-unit deg or --angle-unit rad", l.otherUnit)
+		return Resolved{}, fmt.Errorf("the file gives the unit as %.40q, so %w", l.otherUnit, ErrUnitNeeded)
 	case want == Auto:
-		var err error
-		if r.Unit, r.Reason, err = inferUnit(l.Values); err != nil {
-			return Resolved{}, err
+		if r.Unit, r.Reason = inferUnit(l.Values); r.Unit == Auto {
+			return Resolved{}, fmt.Errorf("%s, so %w", r.Reason, ErrUnitNeeded)
+		}
+		if len(l.mentioned) > 0 && !slices.Contains(l.mentioned, r.Unit) {
+			return Resolved{}, fmt.Errorf("the file speaks of %v, but %s, so %w", l.mentioned[0], r.Reason, ErrUnitNeeded)
 		}
 	}
-	if r.Unit == Degrees {
-		for i, v := range r.Radians {
+	for i, v := range r.Radians {
+		switch r.Unit {
+		case Degrees:
 			r.Radians[i] = toRadians(v)
+		case Milliradians:
+			r.Radians[i] = v / 1000
 		}
 	}
 	return r, nil
 }
 
-func inferUnit(values []float64) (Unit, string, error) {
+// inferUnit returns the only unit that the values fit, or Auto, and says why.
+func inferUnit(values []float64) (Unit, string) {
 	const turn = 2 * math.Pi * 1.02 // scans often overshoot a little
 	low, high := slices.Min(values), slices.Max(values)
-	reach := max(-low, high)
 	extent := fmt.Sprintf("they run from %.5g to %.5g", low, high)
-	switch {
-	case reach <= turn || reach <= 2*turn && high-low <= turn:
-		return Radians, extent + ", within one turn of 2π", nil
-	case reach > 4*turn:
-		return Degrees, extent + ", far past 2π", nil
+	switch reach, span := max(-low, high), high-low; {
+	case reach <= turn || reach <= 2*turn && span <= turn:
+		return Radians, extent + ", within one turn of 2π"
 	case !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }):
-		return Degrees, extent + " in whole numbers, past 2π", nil
+		return Degrees, extent + " in whole numbers, past 2π"
+	case span > 4*turn && !stepsByPi(span, len(values)):
+		return Degrees, extent + ", far more than 2π"
 	}
-	return Auto, "", fmt.Errorf("the angles could be a narrow arc in degrees or several turns in radians: %s; "+
-		"pass --angle-unit deg or --angle-unit rad", extent)
+	return Auto, fmt.Sprintf("the angles run from %.5g to %.5g, which fits both degrees and radians", low, high)
+}
+
+// stepsByPi reports whether count even angles over span are what a scan of many turns has in radians: whole half
+// turns, with or without the last angle, or steps of a golden angle.
+func stepsByPi(span float64, count int) bool {
+	const slack = 1e-4
+	step := span / float64(count-1)
+	for _, halfTurns := range []float64{span / math.Pi, (span + step) / math.Pi} {
+		if math.Abs(halfTurns-math.Round(halfTurns)) < slack {
+			return true
+		}
+	}
+	goldenSteps := []float64{math.Pi / math.Phi, 2 * math.Pi / math.Phi, 2 * math.Pi / (math.Phi * math.Phi)}
+	return slices.ContainsFunc(goldenSteps, func(golden float64) bool { return math.Abs(step-golden) < slack })
 }

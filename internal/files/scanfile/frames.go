@@ -7,7 +7,11 @@ import (
 	"github.com/scoria/scoria/internal/files/arrayfile"
 )
 
-const maxFrames = 1 << 24
+// Limits on a scan. Readers keep a few words for each frame and for each row.
+const (
+	maxFrames = 1 << 24
+	maxSide   = 1 << 20
+)
 
 // Frames is a sequence of detector images within one array.
 type Frames struct {
@@ -37,6 +41,9 @@ func allFrames(a *arrayfile.Array, order axes) (*Frames, error) {
 	n := f.size(order.frame)
 	if n > maxFrames {
 		return nil, fmt.Errorf("%s: %d frames, at most %d", a.Name(), n, maxFrames)
+	}
+	if max(f.height, f.width) > maxSide {
+		return nil, fmt.Errorf("%s: frames of %d rows and %d columns, at most %d of each", a.Name(), f.height, f.width, maxSide)
 	}
 	f.indices = make([]int, n)
 	for i := range f.indices {

@@ -65,6 +65,9 @@ func readKeys(path string, frames int) ([]int32, error) {
 	if a.Len() != frames {
 		return nil, fmt.Errorf("%s: there are %d keys for %d frames", path, a.Len(), frames)
 	}
+	if err := a.CheckComplete(); err != nil { // the fill value would pass for a projection's key
+		return nil, err
+	}
 	keys, err := arrayfile.Read[int32](a)
 	for i, key := range keys {
 		if key < keyAlignment || key > keyInvalid {

@@ -18,6 +18,8 @@ type Format string
 const (
 	NXtomo       Format = "NXtomo"
 	DataExchange Format = "Data Exchange"
+	// NXdata is the signal of a NeXus data group, all of it projections.
+	NXdata Format = "NXdata"
 	// Stack is a plain array of (angles, rows, columns).
 	Stack Format = "stack"
 	// Sinogram is a plain array of (angles, columns): a detector of one row.
@@ -42,13 +44,15 @@ type Scan struct {
 	Flats []Flats
 	// Darks is nil if there are none.
 	Darks *Frames
+	// Flips are what the file says of its frames, which are read as they are stored.
+	Flips Flips
 	// Warnings tell of frames left out and of signs of missing data.
 	Warnings []string
 
 	arrays []*arrayfile.Array
-	// anglePath is where the angles are, if anywhere. They may list every frame
-	// in the projections' array.
-	anglePath string
+	// Where the angles and the beam monitor are, if anywhere. They may list every
+	// frame in the projections' array.
+	anglePath, monitorPath string
 }
 
 // Flats are flat fields taken together.
@@ -61,7 +65,7 @@ type Flats struct {
 
 // Open finds the scan at path, which is anything that arrayfile.Open takes. In
 // an HDF5 file, or in the group after "::", it looks for NXtomo, then for Data
-// Exchange. A dataset after "::" is taken as a plain array.
+// Exchange, then for an NXdata signal. A dataset after "::" is taken as a plain array.
 func Open(path string, opts Options) (*Scan, error) {
 	s := new(Scan)
 	if err := s.open(path, opts); err != nil {
@@ -76,14 +80,17 @@ func (s *Scan) open(path string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	s.Format, s.anglePath = where.format, where.angles
-	if err := s.openProjections(where.data); err != nil {
+	s.Format, s.anglePath, s.monitorPath = where.format, where.angles, where.monitor
+	if err := s.openProjections(where); err != nil {
 		return err
 	}
 	if where.format == NXtomo {
 		if err := s.sortFrames(where); err != nil {
 			return err
 		}
+	}
+	if s.Flips, err = where.readFlips(); err != nil {
+		return err
 	}
 	if opts.Flats != "" {
 		where.flats = opts.Flats
@@ -112,8 +119,8 @@ func (s *Scan) open(path string, opts Options) error {
 	return err
 }
 
-func (s *Scan) openArray(path string) (*arrayfile.Array, error) {
-	a, err := arrayfile.Open(path)
+func (s *Scan) openArray(path string, open func(string) (*arrayfile.Array, error)) (*arrayfile.Array, error) {
+	a, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -127,21 +134,25 @@ func (s *Scan) openArray(path string) (*arrayfile.Array, error) {
 	return a, nil
 }
 
-func (s *Scan) openProjections(path string) error {
-	a, err := s.openArray(path)
+func (s *Scan) openProjections(where parts) error {
+	a, err := s.openArray(where.data, arrayfile.Open)
 	if err != nil {
 		return err
 	}
 	switch len(a.Shape()) {
 	case 3:
-		s.Projections, err = allFrames(a, stackAxes(a))
+		order := stackAxes(a)
+		if where.sinogramOrder {
+			order = axes{frame: 1, row: 0}
+		}
+		s.Projections, err = allFrames(a, order)
 	case 2:
-		if s.Projections, err = allFrames(a, axes{frame: 0, row: absent}); s.Format == Stack {
+		if s.Projections, err = allFrames(a, axes{frame: 0, row: absent}); s.Format == Stack || s.Format == NXdata {
 			s.Format = Sinogram
 		}
 	default:
 		err = fmt.Errorf("%s: shape %s is not a scan, which is (angles, rows, columns), or (angles, columns) for one sinogram",
-			path, arrayfile.FormatShape(a.Shape()))
+			a.Name(), arrayfile.FormatShape(a.Shape()))
 	}
 	if err == nil {
 		s.Height, s.Width = s.Projections.height, s.Projections.width
@@ -151,7 +162,7 @@ func (s *Scan) openProjections(path string) error {
 
 // openFields opens flats or darks, whose frames must be the detector's size.
 func (s *Scan) openFields(path string) (*Frames, error) {
-	a, err := s.openArray(path)
+	a, err := s.openArray(path, arrayfile.OpenUnordered)
 	if err != nil {
 		return nil, err
 	}
@@ -179,37 +190,20 @@ func (s *Scan) Angles() (angles.List, error) {
 	if s.anglePath == "" {
 		return angles.List{}, ErrNoAngles
 	}
-	a, err := arrayfile.Open(s.anglePath)
+	list, err := angles.Read(s.anglePath, s.Selection())
 	if err != nil {
 		return angles.List{}, err
 	}
-	defer a.Close()
-	p := s.Projections
-	if stored := p.size(p.axes.frame); a.Len() != p.Len() && a.Len() != stored {
-		want := fmt.Sprintf("%d projections", p.Len())
-		if stored != p.Len() {
-			want += fmt.Sprintf(" among %d frames", stored)
-		}
-		return angles.List{}, fmt.Errorf("%s: there are %d angles for %s", s.anglePath, a.Len(), want)
-	}
-	values, err := arrayfile.Read[float64](a)
-	if err != nil {
-		return angles.List{}, err
-	}
-	if len(values) != p.Len() {
-		for i, frame := range p.indices {
-			values[i] = values[frame]
-		}
-		values = values[:p.Len()]
-	}
-	list, err := angles.NewList(values, a.Unit())
-	if err == nil && len(values) > 1 && slices.Min(values) == slices.Max(values) {
-		err = fmt.Errorf("all %d angles are %v, so the rotation was not recorded", len(values), values[0])
-	}
-	if err != nil {
-		return angles.List{}, fmt.Errorf("%s: %w", s.anglePath, err)
+	if values := list.Values; len(values) > 1 && slices.Min(values) == slices.Max(values) {
+		return angles.List{}, fmt.Errorf("%s: all %d angles are %v, so the rotation was not recorded", s.anglePath, len(values), values[0])
 	}
 	return list, nil
+}
+
+// Selection places the projections among the frames that are stored with them.
+func (s *Scan) Selection() angles.Selection {
+	p := s.Projections
+	return angles.Selection{Projections: p.Len(), Frames: p.size(p.axes.frame), Indices: p.indices}
 }
 
 // Close releases the scan's files.

@@ -133,7 +133,7 @@ func TestNXtomoFaults(t *testing.T) {
 		_, err := Open(path, Options{})
 		wantError(t, err, want)
 	}
-	for path, want := range map[string]string{"a.nx::short": "1 angles for 2 projections among 3 frames", "a.nx::still": "all 2 angles are 5"} {
+	for path, want := range map[string]string{"a.nx::short": "1 angles, but there are 2 projections among 3 frames", "a.nx::still": "all 2 angles are 5"} {
 		_, err := open(t, path, Options{}).Angles()
 		wantError(t, err, want)
 	}
@@ -223,7 +223,7 @@ func TestMeasuredScans(t *testing.T) {
 	if fromTIFF, _, _ := row(tiffs, 90); !slices.Equal(fromNX, fromTIFF) {
 		t.Error("the pin differs between NXtomo and TIFF")
 	}
-	list, err := angles.Read(filepath.Join(pin, "angles.txt"))
+	list, err := angles.Read(filepath.Join(pin, "angles.txt"), angles.Selection{})
 	must(t, err)
 	wantAngles(t, nx, angles.Degrees, list.Values[10:101]...)
 }

@@ -1,0 +1,118 @@
+package scanfile
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/scoria/scoria/internal/files/arrayfile"
+)
+
+// Flips say how the stored frames are mirrored.
+type Flips struct{ LeftRight, UpDown bool }
+
+// readFlips reads an NXtomo detector's x_flipped and y_flipped, or if it has neither, its half turns.
+func (p parts) readFlips() (flips Flips, err error) {
+	for _, detector := range p.detectors {
+		x, y := p.tree.find(detector, "x_flipped"), p.tree.find(detector, "y_flipped")
+		if x == "" && y == "" {
+			continue
+		}
+		if flips.LeftRight, err = readFlag(x); err != nil {
+			return flips, err
+		}
+		flips.UpDown, err = readFlag(y)
+		return flips, err
+	}
+	for _, detector := range p.detectors {
+		if flips, err = p.readHalfTurns(path.Join(detector, "transformations")); err != nil || flips != (Flips{}) {
+			return flips, err
+		}
+	}
+	return Flips{}, nil
+}
+
+func readFlag(name string) (bool, error) {
+	if name == "" {
+		return false, nil
+	}
+	value, err := readSetting(name)
+	return value != 0, err
+}
+
+// readSetting reads one number, which may be repeated for each frame.
+func readSetting(name string) (float64, error) {
+	values, err := readList(name)
+	if err != nil {
+		return 0, err
+	}
+	if len(slices.Compact(values)) != 1 {
+		return 0, fmt.Errorf("%s: it must have one value for the whole scan", name)
+	}
+	return values[0], nil
+}
+
+// readList reads a complete array of at most one value for each frame.
+func readList(name string) ([]float64, error) {
+	a, err := arrayfile.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
+	if a.Len() > maxFrames {
+		return nil, fmt.Errorf("%s: %d values, at most %d", name, a.Len(), maxFrames)
+	}
+	if err := a.CheckComplete(); err != nil {
+		return nil, err
+	}
+	return arrayfile.Read[float64](a)
+}
+
+// readHalfTurns adds up the rotations by 180° in an NXtransformations group. One about the vertical axis swaps left and
+// right, one about the level axis swaps up and down, and one about the beam does both.
+func (p parts) readHalfTurns(group string) (flips Flips, err error) {
+	for _, inner := range slices.Sorted(maps.Keys(p.tree.entries)) {
+		if path.Dir(inner) != group {
+			continue
+		}
+		about := p.tree.attributes(inner, "transformation_type", "vector", "units", "unit")
+		vector := about["vector"].Numbers
+		if about["transformation_type"].Text != "rotation" || len(vector) != 3 {
+			continue
+		}
+		values, err := readList(p.tree.name(inner))
+		if err != nil {
+			return Flips{}, err
+		}
+		halfTurn := 180.0
+		if strings.HasPrefix(about["units"].Text+about["unit"].Text, "rad") {
+			halfTurn = math.Pi
+		}
+		if len(values) == 0 || math.Abs(math.Abs(values[0])/halfTurn-1) > 1e-3 {
+			continue
+		}
+		vertical, level := p.coordinateAxes()
+		flips.LeftRight = flips.LeftRight != (math.Abs(vector[level]) < 0.5)
+		flips.UpDown = flips.UpDown != (math.Abs(vector[vertical]) < 0.5)
+	}
+	return flips, nil
+}
+
+// coordinateAxes returns which of x, y and z points up, and which lies level across the beam. NeXus has y up and the
+// beam along z. ESRF's nxtomo library had z up and the beam along x, until version 2 of its layout.
+func (p parts) coordinateAxes() (vertical, level int) {
+	const x, y, z = 0, 1, 2
+	entry := p.tree.attributes(p.group, "NeXus_Coordinate_System", "version")
+	version, _ := strconv.ParseFloat(entry["version"].Text, 64)
+	if numbers := entry["version"].Numbers; len(numbers) == 1 {
+		version = numbers[0]
+	}
+	if system := entry["NeXus_Coordinate_System"].Text; strings.EqualFold(system, "ESRF") || system == "" && version > 0 && version < 2 {
+		return z, y
+	}
+	return y, x
+}
