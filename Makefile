@@ -44,7 +44,7 @@ test-python-current: wheel
 test-race:
 	tools/setup.sh test
 	go test -race -skip TenThousand ./engine ./internal/files/arrayfile/... ./internal/files/atomicfile
-	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend' ./pipeline
+	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend' ./pipeline ./recon
 
 # The conformance tests again, on current lavapipe with its own limits.
 test-current:

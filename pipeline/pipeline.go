@@ -13,6 +13,3 @@ func named(call string, err error) error {
 
 // A Source fills dst with whole items of a stack, from index first on. It must not keep dst.
 type Source func(dst []float32, first int) error
-
-// A Sink takes whole items of a stack, from index first on. It must not keep src.
-type Sink func(src []float32, first int) error

@@ -29,7 +29,8 @@ func (c *attendCommand) Run(a *app) error {
 	if c.GradOutput != "" {
 		names = append(names, "grad_value", "grad_sampling_locations", "grad_attention_weights")
 	}
-	folder, err := newOutputFolder(c.Output, c.Force, names...)
+	inputs := []string{c.Value, c.SpatialShapes, c.LevelStartIndex, c.SamplingLocations, c.AttentionWeights, c.GradOutput}
+	folder, err := newOutputFolder(c.Output, c.Force, inputs, names...)
 	if err != nil {
 		return err
 	}

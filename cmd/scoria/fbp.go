@@ -2,15 +2,13 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/files/atomicfile"
-	"github.com/scoria/scoria/internal/files/preview"
+	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/internal/version"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
@@ -38,13 +36,8 @@ func (c *fbpCommand) Validate() error {
 
 func (c *fbpCommand) Run(a *app) error {
 	start := time.Now()
-	if err := arrayfile.CheckOutput(c.Output, c.Force); err != nil {
+	if err := c.writing().CheckFile(c.Output); err != nil {
 		return err
-	}
-	if c.Preview != "" {
-		if err := atomicfile.Check(c.Preview, c.Force); err != nil {
-			return err
-		}
 	}
 	input, err := a.openArray(c.Sinogram)
 	if err != nil {
@@ -101,42 +94,36 @@ func (c *fbpCommand) Run(a *app) error {
 	return a.summarize(record)
 }
 
+func (c *fbpCommand) writing() volume.Options {
+	return volume.Options{Inputs: []string{c.Sinogram, c.Angles}, Force: c.Force, Preview: c.Preview, MiddleSlice: true}
+}
+
 // reconstruct streams the stack to the output, which appears together with its preview or not at all.
 func (c *fbpCommand) reconstruct(a *app, fbp *pipeline.FBP, stack sinogramStack, shape []int, record arrayfile.Metadata) error {
-	var batch atomicfile.Batch
-	defer batch.Abort()
-	output, err := arrayfile.Create[float32](c.Output, shape, arrayfile.CreateOptions{Force: c.Force, Metadata: record, Batch: &batch})
+	bar := a.progress(stack.count, "slices")
+	defer bar.Close()
+	opts := c.writing()
+	opts.Progress = func(done, _ int) {
+		_ = bar.Set(done) // a terminal that cannot be drawn on is no reason to stop
+	}
+	output, err := volume.CreateFile[float32](c.Output, shape, record, opts)
 	if err != nil {
 		return err
 	}
 	defer output.Abort()
 
-	middle := preview.Plane{Height: shape[len(shape)-2], Width: shape[len(shape)-1]}
-	area := middle.Height * middle.Width
-	bar := a.progress(stack.count, "slices")
-	defer bar.Close()
+	area := shape[len(shape)-2] * shape[len(shape)-1]
 	sink := func(slab []float32, first int) error {
 		if at := firstNonFinite(slab); at >= 0 {
 			return fmt.Errorf("slice %d overflows float32: scale the sinogram down", first+at/area)
 		}
-		if at := (stack.count/2 - first) * area; at >= 0 && at < len(slab) {
-			middle.Data = slices.Clone(slab[at:][:area])
-		}
-		_ = bar.Add(len(slab) / area) // a terminal that cannot be drawn on is no reason to stop
-		return output.Append(slab)
+		return output.Put(a.ctx, slab)
 	}
 	if err := fbp.Stream(a.ctx, sink, stack.read, stack.count); err != nil {
 		return err
 	}
-	if err := output.Commit(); err != nil {
-		return err
-	}
-	if c.Preview != "" {
-		if err := batch.Write(c.Preview, c.Force, func(w io.Writer) error { return preview.WritePNG(w, middle) }); err != nil {
-			return err
-		}
-	}
-	return batch.Commit()
+	_, err = output.Commit(a.ctx)
+	return err
 }
 
 // sinogramStack is an array file of one sinogram or many.

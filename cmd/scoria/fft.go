@@ -34,6 +34,9 @@ func (c *fftCommand) Validate() error {
 
 func (c *fftCommand) Run(a *app) error {
 	start := time.Now()
+	if err := arrayfile.CheckInputs([]string{c.Input}, c.Output); err != nil {
+		return err
+	}
 	if err := arrayfile.CheckOutput(c.Output, c.Force); err != nil {
 		return err
 	}

@@ -17,13 +17,21 @@ type outputFolder struct {
 	force bool
 }
 
-// newOutputFolder makes a folder if need be, and checks that NAME.npy can be written there for each name.
-func newOutputFolder(dir string, force bool, names ...string) (*outputFolder, error) {
+// newOutputFolder makes a folder if need be, and checks that NAME.npy can be written there for each name,
+// and is none of the inputs' files.
+func newOutputFolder(dir string, force bool, inputs []string, names ...string) (*outputFolder, error) {
 	f := &outputFolder{dir: dir, force: force}
-	err := f.MkdirAll(dir)
+	var outputs []string
 	for _, name := range names {
+		outputs = append(outputs, f.path(name))
+	}
+	if err := arrayfile.CheckInputs(inputs, outputs...); err != nil {
+		return nil, err
+	}
+	err := f.MkdirAll(dir)
+	for _, output := range outputs {
 		if err == nil {
-			err = arrayfile.CheckOutput(f.path(name), force)
+			err = arrayfile.CheckOutput(output, force)
 		}
 	}
 	if err != nil {

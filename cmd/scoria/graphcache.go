@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
@@ -71,7 +72,8 @@ func (c *graphCacheCommand) Run(a *app) (err error) {
 		for batch := range c.Keys {
 			names = append(names, c.outputNames(batch)...)
 		}
-		if folder, err = newOutputFolder(c.Output, c.Force, names...); err != nil {
+		inputs := slices.Concat(c.Keys, c.Edges, []string{c.Indptr})
+		if folder, err = newOutputFolder(c.Output, c.Force, inputs, names...); err != nil {
 			return err
 		}
 		defer folder.Abort()

@@ -36,7 +36,8 @@ func (c *interpolateCommand) Run(a *app) error {
 	if c.GradOutput != "" {
 		names = append(names, "grad_features")
 	}
-	folder, err := newOutputFolder(c.Output, c.Force, names...)
+	inputs := []string{c.Points, c.Centers, c.Features, c.GradOutput}
+	folder, err := newOutputFolder(c.Output, c.Force, inputs, names...)
 	if err != nil {
 		return err
 	}

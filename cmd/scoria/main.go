@@ -79,7 +79,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintf(stderr, "scoria: %s\n", inOwnTerms(err))
+	fmt.Fprintf(stderr, "scoria: %s\n", inOwnTerms(withMend(err)))
 	return exitFailure
 }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/ops/tomo"
-	"github.com/scoria/scoria/pipeline"
+	"github.com/scoria/scoria/recon"
 )
 
 type reconCommand struct {
@@ -60,7 +61,7 @@ const heapSlackBytes = 128 << 20
 func (c *reconCommand) Run(a *app) error {
 	start := time.Now()
 	var bar *progressbar.ProgressBar
-	save := pipeline.SaveOptions{
+	save := recon.SaveOptions{
 		FirstRow: c.Rows.first, EndRow: c.Rows.end, Sweep: c.Sweep, Preview: c.Preview, Force: c.Force,
 		Resume: c.Resume, Shard: c.Shard.index, Shards: c.Shard.count,
 		Progress: func(done, total int) {
@@ -70,10 +71,10 @@ func (c *reconCommand) Run(a *app) error {
 			_ = bar.Set(done) // a terminal that cannot be drawn on is no reason to stop
 		},
 	}
-	if err := save.Check(c.Output); err != nil {
+	if err := c.checkOutputs(); err != nil {
 		return err
 	}
-	scan, err := pipeline.OpenScan(c.Scan, pipeline.ScanOptions{Flats: c.Flats, FlatsAfter: c.FlatsAfter, Darks: c.Darks})
+	scan, err := recon.OpenScan(c.Scan, recon.ScanOptions{Flats: c.Flats, FlatsAfter: c.FlatsAfter, Darks: c.Darks})
 	if err != nil {
 		return err
 	}
@@ -87,34 +88,42 @@ func (c *reconCommand) Run(a *app) error {
 		return err
 	}
 	defer dev.Close()
-	recon, err := pipeline.NewRecon(a.ctx, dev, scan, opts)
+	plan, err := recon.NewPlan(a.ctx, dev, scan, opts)
 	if err != nil {
 		return err
 	}
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(max(opts.MemoryBytes-recon.Info().DeviceBytes, 0) + heapSlackBytes)))
-	saved, err := recon.Save(a.ctx, c.Output, save)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(max(opts.MemoryBytes-plan.Info().DeviceBytes, 0) + heapSlackBytes)))
+	saved, err := plan.Save(a.ctx, c.Output, save)
 	if err != nil {
 		if bar != nil {
 			_ = bar.Clear()
 		}
 		return err
 	}
-	return c.report(a, saved, recon.Info(), dev.Info().Name, time.Since(start).Seconds())
+	return c.report(a, saved, plan.Info(), dev.Info().Name, time.Since(start).Seconds())
 }
 
-func (c *reconCommand) options(a *app, scan *pipeline.Scan) (opts pipeline.ReconOptions, err error) {
-	opts = pipeline.ReconOptions{
+// checkOutputs refuses before the scan is opened. It also knows of the angle file, which Save does not.
+func (c *reconCommand) checkOutputs() error {
+	return volume.Options{
+		Inputs: []string{c.Scan, c.Flats, c.FlatsAfter, c.Darks, c.Angles}, Preview: c.Preview,
+		Force: c.Force, Resume: c.Resume, Shard: c.Shard.index, Shards: c.Shard.count,
+	}.Check(c.Output)
+}
+
+func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, err error) {
+	opts = recon.Options{
 		Axis: c.Axis.given, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
 		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
-		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, Notify: func(message string) { a.notef("%s", message) },
+		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, OnEvent: a.tell,
 	}
 	if c.Rings {
 		opts.Rings = &tomo.RingOptions{Window: c.RingWindow}
 	}
 	if c.Angles == "" && c.AngleRange == "" && !c.Endpoint {
 		var note string
-		if opts.Angles, note, err = scan.Angles(c.AngleUnit.String()); !errors.Is(err, pipeline.ErrNoAngles) {
+		if opts.Angles, note, err = scan.Angles(c.AngleUnit.String()); !errors.Is(err, recon.ErrNoAngles) {
 			if note != "" {
 				a.notef("%s", note)
 			}
@@ -127,7 +136,7 @@ func (c *reconCommand) options(a *app, scan *pipeline.Scan) (opts pipeline.Recon
 	return opts, err
 }
 
-func (c *reconCommand) report(a *app, saved pipeline.Saved, info pipeline.ReconInfo, device string, seconds float64) error {
+func (c *reconCommand) report(a *app, saved recon.Saved, info recon.Info, device string, seconds float64) error {
 	a.notef("Wrote %d slices to %s, shape %s, with the axis at %g, in %.2f s on %s.",
 		saved.Written, c.Output, arrayfile.FormatShape(saved.Shape), saved.Axis, seconds, device)
 	if saved.Kept > 0 {
@@ -150,7 +159,7 @@ type reconCheckCommand struct {
 }
 
 func (c *reconCheckCommand) Run(a *app) error {
-	status, err := pipeline.CheckFolder(c.Folder)
+	status, err := recon.CheckFolder(c.Folder)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
-	"github.com/scoria/scoria/pipeline"
+	"github.com/scoria/scoria/recon"
 )
 
 func program(t testing.TB) string {
@@ -110,13 +110,13 @@ func deviceSeconds(b *testing.B, path string, angles, rows int) float64 {
 	dev, err := engine.Open(engine.Options{})
 	gputest.Check(b, err)
 	defer dev.Close()
-	scan, err := pipeline.OpenScan(path, pipeline.ScanOptions{})
+	scan, err := recon.OpenScan(path, recon.ScanOptions{})
 	gputest.Check(b, err)
 	defer scan.Close()
-	recon, err := pipeline.NewRecon(b.Context(), dev, scan, pipeline.ReconOptions{Angles: tomo.HalfTurn(angles), MemoryBytes: 256 << 20})
+	plan, err := recon.NewPlan(b.Context(), dev, scan, recon.Options{Angles: tomo.HalfTurn(angles), MemoryBytes: 256 << 20})
 	gputest.Check(b, err)
 	var profile engine.Profile
-	_, err = recon.Stream(engine.WithProfile(b.Context(), &profile), func([]float32, int) error { return nil }, 0, rows)
+	_, err = plan.Stream(engine.WithProfile(b.Context(), &profile), func([]float32, int) error { return nil }, 0, rows)
 	gputest.Check(b, err)
 	return profile.Total().Seconds()
 }

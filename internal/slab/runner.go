@@ -35,8 +35,9 @@ func (c Chain[D, S]) srcLen(items int) int { return items*c.SrcLen + c.SrcExtra 
 
 // Memory is what a Runner holds while it streams.
 type Memory struct {
-	DeviceBytes int // in tensors and programs
-	HostBytes   int // in the buffers that the source fills and the sink drains
+	DeviceBytes  int // in tensors and programs
+	ProgramBytes int // the programs' part of that
+	HostBytes    int // in the buffers that the source fills and the sink drains
 }
 
 // Measure returns what streaming slabs of some items takes, and any error of the chain's steps.
@@ -51,7 +52,11 @@ func (c Chain[D, S]) Measure(dev *engine.Device, items int) (Memory, error) {
 	})
 	slabBytes := c.dstLen(items)*sizeOf[D]() + c.srcLen(items)*sizeOf[S]()
 	lanes := laneCount(dev)
-	return Memory{DeviceBytes: lanes * (slabBytes + footprint.Bytes()), HostBytes: carrierCount(lanes) * slabBytes}, err
+	return Memory{
+		DeviceBytes:  lanes * (slabBytes + footprint.Bytes()),
+		ProgramBytes: lanes * footprint.Bytes(),
+		HostBytes:    carrierCount(lanes) * slabBytes,
+	}, err
 }
 
 // DefaultItems returns a good size for a slab, where the caller has no memory plan of its own.

@@ -19,6 +19,9 @@ import (
 // numbers or anything else that encoding/json takes. NPY has no place for it.
 type Metadata = map[string]any
 
+// Metadata returns what a TIFF was created with, as encoding/json decodes it, and nil for any other file.
+func (a *Array) Metadata() Metadata { return tiff.Metadata(a.layout.Description) }
+
 // CreateOptions are the options of Create, Write and WriteRaw.
 type CreateOptions struct {
 	// Force allows an existing file to be replaced.

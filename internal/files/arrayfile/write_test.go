@@ -32,7 +32,7 @@ func TestStreamIntoBatch(t *testing.T) {
 	w.Abort()
 	must(t, CheckOutput("a.npy", false))
 	must(t, batch.Commit())
-	wantError(t, CheckOutput("a.npy", false), "--force")
+	wantError(t, CheckOutput("a.npy", false), "already exists")
 	wantArray(t, "a.npy", data, 2, 3)
 }
 

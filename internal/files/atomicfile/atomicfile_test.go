@@ -49,8 +49,8 @@ func wantTree(t *testing.T, want map[string]string) {
 func TestReplacingNeedsForce(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, Write("a", false, text("old")))
-	if err := Write("a", false, text("new")); !errors.Is(err, fs.ErrExist) || !strings.Contains(err.Error(), "--force") {
-		t.Errorf("got %v, want a mention of --force", err)
+	if err := Write("a", false, text("new")); !errors.Is(err, fs.ErrExist) || !errors.Is(err, ErrExists) {
+		t.Errorf("got %v, want ErrExists", err)
 	}
 	if err := Write("a", true, func(w io.Writer) error { return errors.Join(text("half")(w), io.ErrNoProgress) }); err == nil {
 		t.Error("a failed write was committed")

@@ -13,6 +13,9 @@ import (
 // A Batch holds the outputs of one command, so that all appear or none does.
 // The zero value is empty and ready. It is not safe for concurrent use.
 type Batch struct {
+	// LeaveFolderUnsynced is for a caller who commits many batches to one folder, and then calls SyncFolder.
+	LeaveFolderUnsynced bool
+
 	files   []*File
 	names   map[string]string // by target
 	folders []string          // made by MkdirAll, parents first
@@ -81,7 +84,7 @@ func (b *Batch) Commit() error {
 			return fmt.Errorf("cannot write %s: it was not completed", f.name)
 		}
 	}
-	if err := publish(b.files); err != nil {
+	if err := publish(b.files, !b.LeaveFolderUnsynced); err != nil {
 		return err
 	}
 	b.folders = nil

@@ -124,7 +124,7 @@ func (f *File) Commit() error {
 	if f.batched {
 		return nil
 	}
-	return publish([]*File{f})
+	return publish([]*File{f}, true)
 }
 
 // Abort discards the file. It does nothing after Commit, so it can be deferred.
@@ -158,18 +158,18 @@ func inspect(path string, force bool) (target string, old fs.FileInfo, err error
 	case !old.Mode().IsRegular():
 		return "", nil, fmt.Errorf("cannot write %s: it is a device, pipe or socket, not a file", path)
 	case !force:
-		return "", nil, existsError(path)
+		return "", nil, fmt.Errorf("%s %w", path, ErrExists)
 	}
-	target, err = followLinks(path)
+	target, err = Target(path)
 	if err != nil {
 		return "", nil, cannotWrite(path, err)
 	}
 	return target, old, nil
 }
 
-// followLinks is filepath.EvalSymlinks for a path whose last element, or the
-// file that it links to, need not exist.
-func followLinks(path string) (string, error) {
+// Target returns the absolute path that writing to path would write, with every
+// link followed. The file need not exist, but its folder must.
+func Target(path string) (string, error) {
 	const maxLinks = 40
 	for range maxLinks {
 		dir, base := filepath.Split(path)
@@ -209,11 +209,12 @@ func PartialOf(name string) (target string, ok bool) {
 
 var partialNames = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{10}\.partial$`)
 
-type existsError string
+// ErrExists is matched by the error for an output that only force would replace. It matches fs.ErrExist.
+var ErrExists error = existsError{}
 
-func (e existsError) Error() string {
-	return string(e) + " already exists; pass --force to replace it"
-}
+type existsError struct{}
+
+func (existsError) Error() string { return "already exists" }
 
 func (existsError) Unwrap() error { return fs.ErrExist }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // publish names every staged file, or restores what was there before.
-func publish(files []*File) error {
+func publish(files []*File, syncFolders bool) error {
 	var backups []string // for each file named so far; empty if it replaced nothing
 	for i, f := range files {
 		// Nothing can fail after the last file, so it needs no way back.
@@ -29,13 +29,15 @@ func publish(files []*File) error {
 	folders := map[string]bool{}
 	for i, f := range files {
 		f.state = published
-		folders[filepath.Dir(f.target)] = true
+		if syncFolders {
+			folders[filepath.Dir(f.target)] = true
+		}
 		if backups[i] != "" {
 			os.Remove(backups[i])
 		}
 	}
 	for folder := range folders {
-		syncFolder(folder)
+		SyncFolder(folder)
 	}
 	return nil
 }
@@ -59,7 +61,7 @@ func (f *File) takeName(keepOld bool) (backup string, err error) {
 	if f.force {
 		err = os.Rename(f.temp.Name(), f.target)
 	} else if err = renameIfAbsent(f.temp.Name(), f.target); errors.Is(err, fs.ErrExist) {
-		return "", existsError(f.name)
+		return "", fmt.Errorf("%s %w", f.name, ErrExists)
 	}
 	if err == nil {
 		return backup, nil
@@ -94,9 +96,9 @@ func (f *File) restore(backup string) error {
 	return nil
 }
 
-// syncFolder makes new names survive a power cut where the system can: Windows
+// SyncFolder makes new names survive a power cut where the system can: Windows
 // and some network file systems do not sync folders.
-func syncFolder(path string) {
+func SyncFolder(path string) {
 	if dir, err := os.Open(path); err == nil {
 		_ = dir.Sync()
 		dir.Close()

@@ -34,6 +34,8 @@ type Layout struct {
 	Unit string
 	// Axes is the names that the file gives the axes, as in "theta:y:x", if any.
 	Axes string
+	// Description is the free text of a TIFF's first page.
+	Description string
 	// Warnings tell of signs that the data is incomplete.
 	Warnings []string
 	// Remarks tell of values that are read in a way that the user may not expect.

@@ -34,6 +34,7 @@ func Open(f storage.File, size int64) (storage.Source, error) {
 	first := pages[0]
 	s := &stack{File: f, bigEndian: p.bigEndian, pages: pages}
 	s.layout = storage.Layout{Type: first.t, Shape: []int{len(pages), first.height, first.width}}
+	s.layout.Description = description
 	if len(pages) == 1 {
 		s.layout.Shape = s.layout.Shape[1:]
 	}

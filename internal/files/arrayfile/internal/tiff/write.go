@@ -30,6 +30,15 @@ type description struct {
 	Metadata map[string]any `json:"scoria,omitempty"`
 }
 
+// Metadata returns what an Envelope put in a description, or nil.
+func Metadata(text string) map[string]any {
+	var d description
+	if json.Unmarshal([]byte(text), &d) != nil {
+		return nil
+	}
+	return d.Metadata
+}
+
 // NewEnvelope plans a file with one page for each plane of the last two axes,
 // as BigTIFF if it passes 4 GiB.
 func NewEnvelope(t element.Type, shape []int, metadata map[string]any) (*Envelope, error) {

@@ -1,4 +1,4 @@
-package pipeline_test
+package recon_test
 
 import (
 	"math"
@@ -12,7 +12,7 @@ import (
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/ops/tomo"
-	"github.com/scoria/scoria/pipeline"
+	"github.com/scoria/scoria/recon"
 )
 
 // checkedRow is the detector row that is compared with float64.
@@ -34,7 +34,7 @@ func narrowed(values []float64) (narrow []float32) {
 }
 
 // exactSinogram returns a row's line integrals, with the first flat alone.
-func exactSinogram(data pipeline.ScanData, row int) []float32 {
+func exactSinogram(data recon.ScanData, row int) []float32 {
 	flat := rowOf(data.Flats, row)
 	integrals, _ := reference.LineIntegrals(rowOf(data.Projections, row), rowOf(data.Darks, row),
 		func(_, bin int) float64 { return float64(flat[bin]) })
@@ -61,8 +61,8 @@ func TestRingRemovalReachesTheVolume(t *testing.T) {
 	striped := exactSinogram(data, checkedRow)
 	dev := gputest.Open(t, engine.Options{})
 	for window, rings := range map[int]tomo.RingOptions{21: {}, 5: {Window: 5}} {
-		job := newRecon(t, dev, data, pipeline.ReconOptions{Axis: new(rawAxis), NoCircle: true, Rings: &rings})
-		slice, _ := volumeOf(t.Context(), t, job, checkedRow, checkedRow+1)
+		plan := newPlan(t, dev, data, recon.Options{Axis: new(rawAxis), NoCircle: true, Rings: &rings})
+		slice, _ := volumeOf(t.Context(), t, plan, checkedRow, checkedRow+1)
 		smoothed := narrowed(reference.RemoveRings(striped, rawBins, window))
 		if e := errorAgainst(slice, smoothed); e > 1e-4 {
 			t.Errorf("window %d: relative error %.3g", window, e)
@@ -86,8 +86,8 @@ func TestAirBinsReachTheVolume(t *testing.T) {
 			line[bin] -= air
 		}
 	}
-	opts := pipeline.ReconOptions{Axis: new(rawAxis), NoCircle: true, AirBins: airBins}
-	slice, _ := volumeOf(t.Context(), t, newRecon(t, gputest.Open(t, engine.Options{}), data, opts), checkedRow, checkedRow+1)
+	opts := recon.Options{Axis: new(rawAxis), NoCircle: true, AirBins: airBins}
+	slice, _ := volumeOf(t.Context(), t, newPlan(t, gputest.Open(t, engine.Options{}), data, opts), checkedRow, checkedRow+1)
 	if e := errorAgainst(slice, sinogram); e > 1e-5 {
 		t.Errorf("relative error %.3g", e)
 	}
@@ -102,15 +102,15 @@ func TestTheMaskZeroesTheCornersOfVolumesAndSweeps(t *testing.T) {
 			want[i] = 0
 		}
 	}
-	job := newRecon(t, gputest.Open(t, engine.Options{}), data, pipeline.ReconOptions{Axis: new(rawAxis)})
+	plan := newPlan(t, gputest.Open(t, engine.Options{}), data, recon.Options{Axis: new(rawAxis)})
 	check := func(slice []float32, _ int) error {
 		if e := reference.SliceError(slice, want, ties); e > 1e-5 || slice[0] != 0 {
 			t.Errorf("relative error %.3g, and %g in the corner", e, slice[0])
 		}
 		return nil
 	}
-	must(job.Stream(t.Context(), check, checkedRow, checkedRow+1))
-	must(job.Sweep(t.Context(), check, checkedRow, []float64{rawAxis}))
+	must(plan.Stream(t.Context(), check, checkedRow, checkedRow+1))
+	must(plan.Sweep(t.Context(), check, checkedRow, []float64{rawAxis}))
 }
 
 // The beam is 1, 0.5 and 0.8 times as bright in the flats before, amid and after the projections.
@@ -151,19 +151,19 @@ func TestLaterFlatsReachTheVolume(t *testing.T) {
 	dev := gputest.Open(t, engine.Options{})
 	dark, flat := rowOf(data.Darks, checkedRow), rowOf(data.Flats, checkedRow)
 	for name, c := range map[string]struct {
-		scan *pipeline.Scan
+		scan *recon.Scan
 		beam func(angle int) float64
 	}{
-		"memory": {must(pipeline.NewScan(data)), twoGroups},
-		"files":  {must(pipeline.OpenScan("scan.npy", pipeline.ScanOptions{Darks: "darks.npy", Flats: "flats.npy", FlatsAfter: "after.npy"})), twoGroups},
-		"NXtomo": {must(pipeline.OpenScan("scan.nx", pipeline.ScanOptions{})), threeGroups},
+		"memory": {must(recon.NewScan(data)), twoGroups},
+		"files":  {must(recon.OpenScan("scan.npy", recon.ScanOptions{Darks: "darks.npy", Flats: "flats.npy", FlatsAfter: "after.npy"})), twoGroups},
+		"NXtomo": {must(recon.OpenScan("scan.nx", recon.ScanOptions{})), threeGroups},
 	} {
 		defer c.scan.Close()
 		integrals, _ := reference.LineIntegrals(rowOf(data.Projections, checkedRow), dark, func(angle, bin int) float64 {
 			return float64(dark[bin]) + c.beam(angle)*float64(flat[bin]-dark[bin])
 		})
-		opts := pipeline.ReconOptions{Angles: tomo.HalfTurn(rawAngles), Axis: new(rawAxis), NoCircle: true}
-		volume, _ := volumeOf(t.Context(), t, must(pipeline.NewRecon(t.Context(), dev, c.scan, opts)), checkedRow-1, checkedRow+1)
+		opts := recon.Options{Angles: tomo.HalfTurn(rawAngles), Axis: new(rawAxis), NoCircle: true}
+		volume, _ := volumeOf(t.Context(), t, must(recon.NewPlan(t.Context(), dev, c.scan, opts)), checkedRow-1, checkedRow+1)
 		if e := errorAgainst(volume[rawBins*rawBins:], narrowed(integrals)); e > 1e-5 {
 			t.Errorf("%s: relative error %.3g", name, e)
 		}
@@ -172,11 +172,11 @@ func TestLaterFlatsReachTheVolume(t *testing.T) {
 
 func TestAFolderNeverMixesTwoSetsOfParameters(t *testing.T) {
 	dev, data, dir := gputest.Open(t, engine.Options{}), rawData(), t.TempDir()
-	begun := pipeline.ReconOptions{Axis: new(rawAxis), Height: 16, Width: 16}
-	job := newRecon(t, dev, data, begun)
-	must(job.Save(t.Context(), dir, pipeline.SaveOptions{Shards: 2}))
+	begun := recon.Options{Axis: new(rawAxis), Height: 16, Width: 16}
+	plan := newPlan(t, dev, data, begun)
+	must(plan.Save(t.Context(), dir, recon.SaveOptions{Shards: 2}))
 
-	type options = pipeline.ReconOptions
+	type options = recon.Options
 	for want, change := range map[string]func(*options){
 		"axis was":    func(o *options) { o.Axis = new(30.0) },
 		"angles":      func(o *options) { o.Angles = tomo.HalfTurn(rawAngles + 1)[1:] },
@@ -193,14 +193,14 @@ func TestAFolderNeverMixesTwoSetsOfParameters(t *testing.T) {
 	} {
 		opts := begun
 		change(&opts)
-		_, err := newRecon(t, dev, data, opts).Save(t.Context(), dir, pipeline.SaveOptions{Resume: true})
+		_, err := newPlan(t, dev, data, opts).Save(t.Context(), dir, recon.SaveOptions{Resume: true})
 		gputest.WantError(t, err, want)
 	}
-	_, err := job.Save(t.Context(), dir, pipeline.SaveOptions{Resume: true, FirstRow: 1})
+	_, err := plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true, FirstRow: 1})
 	gputest.WantError(t, err, "rows was")
 
-	must(job.Save(t.Context(), dir, pipeline.SaveOptions{Resume: true}))
-	want, _ := volumeOf(t.Context(), t, job, 0, rawRows)
+	must(plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true}))
+	want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
 	wantVolume(t, dir, want)
 }
 
@@ -214,13 +214,13 @@ func heldBytes(dev *engine.Device) int {
 
 func TestWhatIsAllocatedStaysWithinTheMemory(t *testing.T) {
 	const angles, rows, bins, memory = 30, 330, 32, 6 << 20
-	data := pipeline.ScanData{Rows: rows, Bins: bins, Projections: slices.Repeat([]float32{1}, angles*rows*bins)}
+	data := recon.ScanData{Rows: rows, Bins: bins, Projections: slices.Repeat([]float32{1}, angles*rows*bins)}
 	dev := gputest.Open(t, engine.Options{})
-	job := newRecon(t, dev, data, pipeline.ReconOptions{
+	plan := newPlan(t, dev, data, recon.Options{
 		Angles: tomo.HalfTurn(angles), Axis: new(15.0), Height: 256, Width: 256, MemoryBytes: memory,
 	})
 	before, most, slabs := heldBytes(dev), 0, 0
-	must(job.Stream(t.Context(), func([]float32, int) error {
+	must(plan.Stream(t.Context(), func([]float32, int) error {
 		if slabs++; slabs%4 == 0 {
 			most = max(most, heldBytes(dev)-before)
 		}

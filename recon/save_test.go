@@ -1,4 +1,4 @@
-package pipeline_test
+package recon_test
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
-	"github.com/scoria/scoria/pipeline"
+	"github.com/scoria/scoria/recon"
 )
 
 func wantVolume(t *testing.T, path string, want []float32) {
@@ -26,19 +26,19 @@ func wantVolume(t *testing.T, path string, want []float32) {
 
 func TestEveryOutputHoldsTheSameVolume(t *testing.T) {
 	t.Chdir(t.TempDir())
-	recon := newRecon(t, gputest.Open(t, engine.Options{}), rawData(), pipeline.ReconOptions{})
-	want, _ := volumeOf(t.Context(), t, recon, 0, rawRows)
+	plan := newPlan(t, gputest.Open(t, engine.Options{}), rawData(), recon.Options{})
+	want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
 	for _, path := range []string{"v.npy", "v.tif", "v.h5", "slices/"} {
-		saved, err := recon.Save(t.Context(), path, pipeline.SaveOptions{Preview: filepath.Clean(path) + ".png"})
+		saved, err := plan.Save(t.Context(), path, recon.SaveOptions{Preview: filepath.Clean(path) + ".png"})
 		gputest.Check(t, err)
 		wantVolume(t, path, want)
-		if saved.Written != rawRows || saved.Record["run_id"] == "" || saved.Record["axis"] != recon.Info().Axis {
+		if saved.Written != rawRows || saved.Record["run_id"] == "" || saved.Record["axis"] != plan.Info().Axis {
 			t.Errorf("%s: saved %+v", path, saved)
 		}
-		if _, err := recon.Save(t.Context(), path, pipeline.SaveOptions{}); !errors.Is(err, fs.ErrExist) {
+		if _, err := plan.Save(t.Context(), path, recon.SaveOptions{}); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("%s again: %v", path, err)
 		}
-		_, err = recon.Save(t.Context(), path, pipeline.SaveOptions{FirstRow: 3, EndRow: 5, Force: true})
+		_, err = plan.Save(t.Context(), path, recon.SaveOptions{FirstRow: 3, EndRow: 5, Force: true})
 		gputest.Check(t, err)
 		wantVolume(t, path, want[3*rawBins*rawBins:5*rawBins*rawBins])
 	}
@@ -46,33 +46,33 @@ func TestEveryOutputHoldsTheSameVolume(t *testing.T) {
 
 func TestShardsShareAFolderAndMayRunTwice(t *testing.T) {
 	dir := t.TempDir() + "/slices/"
-	recon := newRecon(t, gputest.Open(t, engine.Options{}), rawData(), pipeline.ReconOptions{})
+	plan := newPlan(t, gputest.Open(t, engine.Options{}), rawData(), recon.Options{})
 	var all sync.WaitGroup
 	for _, shard := range []int{0, 2, 2} {
 		all.Go(func() {
-			if _, err := recon.Save(t.Context(), dir, pipeline.SaveOptions{Shard: shard, Shards: 3}); err != nil {
+			if _, err := plan.Save(t.Context(), dir, recon.SaveOptions{Shard: shard, Shards: 3}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	all.Wait()
-	if status := must(pipeline.CheckFolder(dir)); len(status.Missing) != 6 || status.Missing[0] != "slice_00007.tif" {
+	if status := must(recon.CheckFolder(dir)); len(status.Missing) != 6 || status.Missing[0] != "slice_00007.tif" {
 		t.Errorf("without shard 1: %+v", status)
 	}
-	if saved := must(recon.Save(t.Context(), dir, pipeline.SaveOptions{Shard: 1, Shards: 3})); saved.Written != 6 || saved.Missing != 0 {
+	if saved := must(plan.Save(t.Context(), dir, recon.SaveOptions{Shard: 1, Shards: 3})); saved.Written != 6 || saved.Missing != 0 {
 		t.Errorf("shard 1: %+v", saved)
 	}
-	want, _ := volumeOf(t.Context(), t, recon, 0, rawRows)
+	want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
 	wantVolume(t, dir, want)
 }
 
 func TestAnInterruptedJobLeavesNoFileAndResumesInAFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	dev, data := gputest.Open(t, engine.Options{}), rawData()
-	recon := newRecon(t, dev, data, pipeline.ReconOptions{})
+	plan := newPlan(t, dev, data, recon.Options{})
 	for _, path := range []string{"v.npy", "v.tif", "v.h5", "slices/"} {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := recon.Save(ctx, path, pipeline.SaveOptions{Preview: "cuts.png", Progress: func(done, _ int) {
+		_, err := plan.Save(ctx, path, recon.SaveOptions{Preview: "cuts.png", Progress: func(done, _ int) {
 			if done == 5 {
 				cancel()
 			}
@@ -85,19 +85,19 @@ func TestAnInterruptedJobLeavesNoFileAndResumesInAFolder(t *testing.T) {
 		t.Errorf("left %v, want only the folder", left)
 	}
 
-	resume := pipeline.SaveOptions{Resume: true}
-	_, err := newRecon(t, dev, data, pipeline.ReconOptions{Axis: new(30.0), Filter: tomo.FilterOptions{Window: tomo.Hann}}).Save(t.Context(), "slices/", resume)
+	resume := recon.SaveOptions{Resume: true}
+	_, err := newPlan(t, dev, data, recon.Options{Axis: new(30.0), Filter: tomo.FilterOptions{Window: tomo.Hann}}).Save(t.Context(), "slices/", resume)
 	gputest.WantError(t, err, "filter was ram-lak and is now hann", "is now 30")
 	other := rawData()
 	other.Flats[rawBins]++
-	_, err = newRecon(t, dev, other, pipeline.ReconOptions{}).Save(t.Context(), "slices/", resume)
+	_, err = newPlan(t, dev, other, recon.Options{}).Save(t.Context(), "slices/", resume)
 	gputest.WantError(t, err, "flats or darks are not the same")
 
 	gputest.Check(t, os.Truncate("slices/slice_00001.tif", 1000))
-	if saved := must(recon.Save(t.Context(), "slices/", resume)); saved.Kept != 4 || saved.Written != rawRows-4 {
+	if saved := must(plan.Save(t.Context(), "slices/", resume)); saved.Kept != 4 || saved.Written != rawRows-4 {
 		t.Errorf("resumed: %+v", saved)
 	}
-	want, _ := volumeOf(t.Context(), t, recon, 0, rawRows)
+	want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
 	wantVolume(t, "slices/", want)
 }
 
@@ -105,23 +105,23 @@ func TestAnInterruptedJobLeavesNoFileAndResumesInAFolder(t *testing.T) {
 func TestAFolderOfFormatVersion1Resumes(t *testing.T) {
 	dir := t.TempDir()
 	gputest.Check(t, os.CopyFS(dir, os.DirFS("testdata/folder-v1")))
-	recon := newRecon(t, gputest.Open(t, engine.Options{}), rawData(), pipeline.ReconOptions{Height: 4, Width: 4})
-	saved := must(recon.Save(t.Context(), dir, pipeline.SaveOptions{Resume: true}))
-	if status := must(pipeline.CheckFolder(dir)); saved.Kept != 1 || len(status.Missing) != 0 || status.RunID != saved.Record["run_id"] {
+	plan := newPlan(t, gputest.Open(t, engine.Options{}), rawData(), recon.Options{Height: 4, Width: 4})
+	saved := must(plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true}))
+	if status := must(recon.CheckFolder(dir)); saved.Kept != 1 || len(status.Missing) != 0 || status.RunID != saved.Record["run_id"] {
 		t.Errorf("saved %+v, with the status %+v", saved, status)
 	}
 }
 
 func TestFoldersThatCannotBeContinued(t *testing.T) {
-	recon := newRecon(t, gputest.Open(t, engine.Options{}), rawData(), pipeline.ReconOptions{})
+	plan := newPlan(t, gputest.Open(t, engine.Options{}), rawData(), recon.Options{})
 	for want, file := range map[string][2]string{
-		"format version 2":     {"scoria-recon.json", `{"format_version": 2}`},
+		"format version 99":    {"scoria-recon.json", `{"format_version": 99}`},
 		"is damaged":           {"scoria-recon.json", `{"format_version": 1, "para`},
 		"no scoria-recon.json": {"mine.tif", "someone's own"},
 	} {
 		dir := t.TempDir()
 		gputest.Check(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o666))
-		_, err := recon.Save(t.Context(), dir, pipeline.SaveOptions{Resume: true})
+		_, err := plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true})
 		if gputest.WantError(t, err, want); len(must(os.ReadDir(dir))) != 1 {
 			t.Errorf("%s: the folder was changed", want)
 		}

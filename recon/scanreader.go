@@ -1,4 +1,4 @@
-package pipeline
+package recon
 
 import (
 	"context"
@@ -12,8 +12,7 @@ const (
 	chunkSamples = 1 << 23
 )
 
-// scanReader turns frames into slabs. A slab of n detector rows holds n sinograms, then n mean darks,
-// then n sets of mean flats, so that one transfer brings all that its program needs.
+// scanReader is the rowReader that turns frames into sinograms, and averages the darks and each group of flats.
 type scanReader struct {
 	scan    *Scan
 	rows    []int // of the whole job, rising
@@ -66,21 +65,41 @@ func (s *rowSource) lines() int {
 
 func (s *rowSource) holdsNarrow() bool { return s.fitsUint16 && !s.averaged }
 
-// rowLen is the length of a slab of one row.
-func (r *scanReader) rowLen() int { return (r.sources[0].lines() + len(r.sources) - 1) * r.scan.bins }
-
-// read is a [Source] of the job's rows.
-func (r *scanReader) read(ctx context.Context, slab []float32, first int) error {
-	count, bins, groups := len(slab)/r.rowLen(), r.scan.bins, len(r.scan.flats)
-	for i, s := range r.sources {
-		stride, advance := s.lines()*bins, count*s.lines()*bins
-		if i >= len(r.sources)-groups {
-			stride, advance = groups*bins, bins
+// heldRowCost returns the most rows that are compressed together, and the bytes that a scanReader takes for each
+// that it holds. Both are 0 if every row can be read by itself.
+func heldRowCost(scan *Scan) (chunkRows, rowBytes int) {
+	for _, s := range newScanReader(scan, indexRange(0, scan.projections.count), nil, 0).sources {
+		if s.chunkRows == 1 {
+			continue
 		}
-		if err := r.fill(ctx, s, slab, stride, first, count); err != nil {
+		sampleBytes := 4
+		if s.holdsNarrow() {
+			sampleBytes = 2
+		}
+		chunkRows = max(chunkRows, s.chunkRows)
+		rowBytes += sampleBytes * s.lines() * scan.bins
+	}
+	if chunkRows > 0 {
+		rowBytes += (8 + 4 + 4) * scan.bins // a field's sums, and a frame before and after its conversion
+	}
+	return chunkRows, rowBytes
+}
+
+func (r *scanReader) read(ctx context.Context, dst hostSlab, first int) error {
+	firstFlats := len(r.sources) - len(r.scan.flats)
+	for i, s := range r.sources {
+		part, offset := partCounts, 0
+		if i >= firstFlats {
+			part, offset = partFlats, (i-firstFlats)*r.scan.bins
+		} else if i > 0 {
+			part = partDarks
+		}
+		if err := r.fill(ctx, s, dst.parts[part][offset:], dst.rowLens[part], first, dst.rows()); err != nil {
 			return err
 		}
-		slab = slab[advance:]
+	}
+	for i := range dst.rows() {
+		dst.parts[partRowNumbers][i] = float32(r.rows[first+i])
 	}
 	return nil
 }
@@ -139,7 +158,6 @@ func (r *scanReader) heldEnd(s *rowSource, first int) int {
 	return min(end, first+s.capacity)
 }
 
-// passes returns the most times that the job decompresses one chunk, and the most rows that it needs of one.
 func (r *scanReader) passes() (passes, rows int) {
 	for _, s := range r.sources {
 		if s.capacity == 0 {

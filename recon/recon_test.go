@@ -1,4 +1,4 @@
-package pipeline_test
+package recon_test
 
 import (
 	"context"
@@ -15,14 +15,14 @@ import (
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/ops/tomo"
-	"github.com/scoria/scoria/pipeline"
+	"github.com/scoria/scoria/recon"
 )
 
 const rawAngles, rawRows, rawBins, rawAxis = 90, 19, 64, 33.4
 
 // rawData is a scan of the head phantom, denser in each row, by an uneven detector with one dead pixel.
-func rawData() pipeline.ScanData {
-	data := pipeline.ScanData{Rows: rawRows, Bins: rawBins}
+func rawData() recon.ScanData {
+	data := recon.ScanData{Rows: rawRows, Bins: rawBins}
 	for _, gain := range reference.Uniform(1, rawRows*rawBins) {
 		data.Darks, data.Flats = append(data.Darks, float32(int(100+20*gain))), append(data.Flats, float32(int(30000+9000*gain)))
 	}
@@ -36,21 +36,21 @@ func rawData() pipeline.ScanData {
 	return data
 }
 
-func newRecon(t *testing.T, dev *engine.Device, data pipeline.ScanData, opts pipeline.ReconOptions) *pipeline.Recon {
+func newPlan(t *testing.T, dev *engine.Device, data recon.ScanData, opts recon.Options) *recon.Plan {
 	t.Helper()
-	scan, err := pipeline.NewScan(data)
+	scan, err := recon.NewScan(data)
 	gputest.Check(t, err)
 	if opts.Angles == nil {
 		opts.Angles = tomo.HalfTurn(rawAngles)
 	}
-	recon, err := pipeline.NewRecon(t.Context(), dev, scan, opts)
+	plan, err := recon.NewPlan(t.Context(), dev, scan, opts)
 	gputest.Check(t, err)
-	return recon
+	return plan
 }
 
-func volumeOf(ctx context.Context, t *testing.T, recon *pipeline.Recon, first, end int) (volume []float32, repairs pipeline.Repairs) {
+func volumeOf(ctx context.Context, t *testing.T, plan *recon.Plan, first, end int) (volume []float32, repairs recon.Repairs) {
 	t.Helper()
-	repairs, err := recon.Stream(ctx, func(slab []float32, _ int) error {
+	repairs, err := plan.Stream(ctx, func(slab []float32, _ int) error {
 		volume = append(volume, slab...)
 		return nil
 	}, first, end)
@@ -75,12 +75,12 @@ func TestReconAgreesWithFloat64InOneSubmissionASlab(t *testing.T) {
 
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		var profile engine.Profile
-		recon := newRecon(t, dev, data, pipeline.ReconOptions{Axis: new(rawAxis), NoCircle: true, SlabRows: 2})
-		volume, repairs := volumeOf(engine.WithProfile(t.Context(), &profile), t, recon, row, row+6)
+		plan := newPlan(t, dev, data, recon.Options{Axis: new(rawAxis), NoCircle: true, SlabRows: 2})
+		volume, repairs := volumeOf(engine.WithProfile(t.Context(), &profile), t, plan, row, row+6)
 		if e := reference.SliceError(volume[:len(want)], want, ties); e > 1e-5 {
 			t.Errorf("relative error %.3g", e)
 		}
-		if repairs != (pipeline.Repairs{Repaired: rawAngles}) || profile.Submissions() != 3 {
+		if repairs != (recon.Repairs{Repaired: rawAngles}) || profile.Submissions() != 3 {
 			t.Errorf("%+v in %d submissions, want %d repairs in 3", repairs, profile.Submissions(), rawAngles)
 		}
 	})
@@ -90,14 +90,14 @@ func TestReconDoesNotDependOnTheSlab(t *testing.T) {
 	data := rawData()
 	for _, opts := range []engine.Options{{}, {Variant: engine.Hardware, ForceStaging: true}} {
 		dev := gputest.Open(t, opts)
-		for _, opts := range []pipeline.ReconOptions{{Rings: &tomo.RingOptions{}, AirBins: 2}, {Method: tomo.Fourier}} {
-			recon := newRecon(t, dev, data, opts)
-			if info := recon.Info(); math.Abs(info.Axis-rawAxis) > 0.25 || info.AxisDoubt != "" {
+		for _, opts := range []recon.Options{{Rings: &tomo.RingOptions{}, AirBins: 2}, {Method: tomo.Fourier}} {
+			plan := newPlan(t, dev, data, opts)
+			if info := plan.Info(); math.Abs(info.Axis-rawAxis) > 0.25 || info.AxisDoubt != "" {
 				t.Errorf("found %+v, want the axis %v", info, rawAxis)
 			}
-			want, _ := volumeOf(t.Context(), t, recon, 0, rawRows)
+			want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
 			for _, opts.SlabRows = range []int{1, 4, 16} {
-				if got, _ := volumeOf(t.Context(), t, newRecon(t, dev, data, opts), 0, rawRows); !slices.Equal(got, want) {
+				if got, _ := volumeOf(t.Context(), t, newPlan(t, dev, data, opts), 0, rawRows); !slices.Equal(got, want) {
 					t.Errorf("%+v gives another volume, by %.3g", opts, reference.RelativeL2(got, want))
 				}
 			}
@@ -107,14 +107,14 @@ func TestReconDoesNotDependOnTheSlab(t *testing.T) {
 
 func TestReconTakesAnglesInAnyOrderAndARepeatedEnd(t *testing.T) {
 	dev, data := gputest.Open(t, engine.Options{}), rawData()
-	want, _ := volumeOf(t.Context(), t, newRecon(t, dev, data, pipeline.ReconOptions{Axis: new(rawAxis)}), 7, 8)
+	want, _ := volumeOf(t.Context(), t, newPlan(t, dev, data, recon.Options{Axis: new(rawAxis)}), 7, 8)
 
 	frames, angles := slices.Collect(slices.Chunk(data.Projections, rawRows*rawBins)), tomo.HalfTurn(rawAngles)
 	frames, angles = append(frames, frames[0]), append(angles, 2*math.Pi)
 	slices.Reverse(frames)
 	slices.Reverse(angles)
 	data.Projections = slices.Concat(frames...)
-	got, _ := volumeOf(t.Context(), t, newRecon(t, dev, data, pipeline.ReconOptions{Axis: new(rawAxis), Angles: angles}), 7, 8)
+	got, _ := volumeOf(t.Context(), t, newPlan(t, dev, data, recon.Options{Axis: new(rawAxis), Angles: angles}), 7, 8)
 	if e := reference.RelativeL2(got, want); e > 1e-5 {
 		t.Errorf("relative difference %.3g", e)
 	}
@@ -122,12 +122,12 @@ func TestReconTakesAnglesInAnyOrderAndARepeatedEnd(t *testing.T) {
 
 func TestASweepEqualsReconstructionsAtItsAxes(t *testing.T) {
 	dev, data, axes := gputest.Open(t, engine.Options{ForceStaging: true}), rawData(), []float64{30.5, 33.25, 36.75}
-	_, err := newRecon(t, dev, data, pipeline.ReconOptions{}).Sweep(t.Context(), func(slice []float32, i int) error {
-		recon, err := pipeline.NewRecon(t.Context(), dev, must(pipeline.NewScan(data)), pipeline.ReconOptions{Axis: &axes[i], Angles: tomo.HalfTurn(rawAngles)})
+	_, err := newPlan(t, dev, data, recon.Options{}).Sweep(t.Context(), func(slice []float32, i int) error {
+		plan, err := recon.NewPlan(t.Context(), dev, must(recon.NewScan(data)), recon.Options{Axis: &axes[i], Angles: tomo.HalfTurn(rawAngles)})
 		if err != nil {
 			return err
 		}
-		_, err = recon.Stream(t.Context(), func(want []float32, _ int) error {
+		_, err = plan.Stream(t.Context(), func(want []float32, _ int) error {
 			if e := reference.RelativeL2(slice, want); e > 1e-5 {
 				t.Errorf("axis %v: relative difference %.3g", axes[i], e)
 			}
@@ -147,7 +147,7 @@ func must[T any](value T, err error) T {
 
 func TestAScanCompressedByFrameIsHeldOrSaysWhatItCosts(t *testing.T) {
 	const angles, rows, bins = 400, 40, 64
-	data := pipeline.ScanData{Rows: rows, Bins: bins}
+	data := recon.ScanData{Rows: rows, Bins: bins}
 	var pixels []uint16
 	for _, value := range reference.Uniform(1, angles*rows*bins) {
 		pixels = append(pixels, uint16(1000+500*value))
@@ -155,17 +155,17 @@ func TestAScanCompressedByFrameIsHeldOrSaysWhatItCosts(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "scan.h5")
 	h5.Write(t, path, h5.Objects{"/exchange/data": h5.Dataset{Data: pixels, Shape: []int{angles, rows, bins}, Chunk: []int{1, rows, bins}}})
-	scan, err := pipeline.OpenScan(path, pipeline.ScanOptions{})
+	scan, err := recon.OpenScan(path, recon.ScanOptions{})
 	gputest.Check(t, err)
 	defer scan.Close()
 
 	dev := gputest.Open(t, engine.Options{})
-	opts := pipeline.ReconOptions{Angles: tomo.HalfTurn(angles), Axis: new(30.0), Height: 8, Width: 8}
-	want, _ := volumeOf(t.Context(), t, newRecon(t, dev, data, opts), 3, rows)
+	opts := recon.Options{Angles: tomo.HalfTurn(angles), Axis: new(30.0), Height: 8, Width: 8}
+	want, _ := volumeOf(t.Context(), t, newPlan(t, dev, data, opts), 3, rows)
 	for memory, wantWarning := range map[int]bool{0: false, 1 << 20: true} {
 		var notes string
 		opts.MemoryBytes, opts.Notify = memory, func(message string) { notes += message }
-		got, _ := volumeOf(t.Context(), t, must(pipeline.NewRecon(t.Context(), dev, scan, opts)), 3, rows)
+		got, _ := volumeOf(t.Context(), t, must(recon.NewPlan(t.Context(), dev, scan, opts)), 3, rows)
 		if !slices.Equal(got, want) || strings.Contains(notes, "each chunk is decompressed") != wantWarning {
 			t.Errorf("with %d bytes: the volume differs by %.3g, and the notes are %q", memory, reference.RelativeL2(got, want), notes)
 		}
@@ -173,8 +173,8 @@ func TestAScanCompressedByFrameIsHeldOrSaysWhatItCosts(t *testing.T) {
 }
 
 func TestReconErrors(t *testing.T) {
-	dev, scan, angles := gputest.Open(t, engine.Options{}), must(pipeline.NewScan(rawData())), tomo.HalfTurn(rawAngles)
-	for want, opts := range map[string]pipeline.ReconOptions{
+	dev, scan, angles := gputest.Open(t, engine.Options{}), must(recon.NewScan(rawData())), tomo.HalfTurn(rawAngles)
+	for want, opts := range map[string]recon.Options{
 		"89 angles for 90 projections": {Angles: angles[1:]},
 		"axis position NaN":            {Angles: angles, Axis: new(math.NaN())},
 		"1000 bytes of memory":         {Angles: angles, MemoryBytes: 1000},
@@ -182,14 +182,14 @@ func TestReconErrors(t *testing.T) {
 		"window of 4":                  {Angles: angles, Rings: &tomo.RingOptions{Window: 4}},
 		`method "art"`:                 {Angles: angles, Method: "art"},
 	} {
-		_, err := pipeline.NewRecon(t.Context(), dev, scan, opts)
+		_, err := recon.NewPlan(t.Context(), dev, scan, opts)
 		gputest.WantError(t, err, want)
 	}
-	if _, err := pipeline.NewRecon(t.Context(), dev, scan, pipeline.ReconOptions{}); !errors.Is(err, pipeline.ErrNoAngles) {
+	if _, err := recon.NewPlan(t.Context(), dev, scan, recon.Options{}); !errors.Is(err, recon.ErrNoAngles) {
 		t.Errorf("with no angles: %v", err)
 	}
-	_, err := pipeline.NewScan(pipeline.ScanData{Rows: 2, Bins: 3, Projections: make([]float32, 7)})
+	_, err := recon.NewScan(recon.ScanData{Rows: 2, Bins: 3, Projections: make([]float32, 7)})
 	gputest.WantError(t, err, "7 values", "2 rows and 3 bins")
-	_, err = newRecon(t, dev, rawData(), pipeline.ReconOptions{}).Stream(t.Context(), nil, 5, 20)
+	_, err = newPlan(t, dev, rawData(), recon.Options{}).Stream(t.Context(), nil, 5, 20)
 	gputest.WantError(t, err, "rows 5:20", "0:19", "sink is nil")
 }

@@ -1,8 +1,10 @@
-package pipeline
+package recon
 
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/scoria/scoria/internal/files/angles"
@@ -10,12 +12,10 @@ import (
 	"github.com/scoria/scoria/internal/files/scanfile"
 )
 
-// ErrNoAngles means that a scan records no angles, so they must be given.
-var ErrNoAngles = scanfile.ErrNoAngles
-
 // Scan is a raw parallel-beam scan: projections, with any flat and dark fields. It is safe for concurrent use.
 type Scan struct {
 	path          string
+	inputs        []string       // the paths that it was opened by
 	file          *scanfile.Scan // nil for a scan in memory
 	rows, bins    int
 	projections   frames
@@ -51,6 +51,7 @@ func OpenScan(path string, opts ScanOptions) (*Scan, error) {
 		return nil, err
 	}
 	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width, projections: fileFrames(file.Projections)}
+	s.inputs = anchored(path, opts.Flats, opts.FlatsAfter, opts.Darks)
 	if file.Darks != nil {
 		s.darks = new(fileFrames(file.Darks))
 	}
@@ -58,6 +59,21 @@ func OpenScan(path string, opts ScanOptions) (*Scan, error) {
 		s.flats, s.flatPositions = append(s.flats, fileFrames(group.Frames)), append(s.flatPositions, group.Position)
 	}
 	return s, nil
+}
+
+// anchored keeps paths right if the program changes its working folder. It drops empty ones.
+func anchored(paths ...string) (absolute []string) {
+	dir, err := os.Getwd()
+	for _, path := range paths {
+		switch {
+		case path == "":
+		case err != nil || filepath.IsAbs(path):
+			absolute = append(absolute, path)
+		default: // not cleaned, since ".." may follow a symbolic link
+			absolute = append(absolute, dir+string(filepath.Separator)+path)
+		}
+	}
+	return absolute
 }
 
 func fileFrames(file *scanfile.Frames) frames {
@@ -77,12 +93,12 @@ type ScanData struct {
 // NewScan makes a scan of data, which it keeps and never changes.
 func NewScan(data ScanData) (*Scan, error) {
 	if data.Rows < 1 || data.Bins < 1 || data.Rows > math.MaxInt/data.Bins || len(data.Projections) == 0 {
-		return nil, named("NewScan", fmt.Errorf("%d values in frames of %d rows and %d bins, want at least one of each",
-			len(data.Projections), data.Rows, data.Bins))
+		return nil, fmt.Errorf("recon.NewScan: %d values in frames of %d rows and %d bins, want at least one of each",
+			len(data.Projections), data.Rows, data.Bins)
 	}
 	for _, values := range [][]float32{data.Projections, data.Flats, data.FlatsAfter, data.Darks} {
 		if len(values)%(data.Rows*data.Bins) != 0 {
-			return nil, named("NewScan", fmt.Errorf("%d values, want whole frames of %d rows and %d bins", len(values), data.Rows, data.Bins))
+			return nil, fmt.Errorf("recon.NewScan: %d values, want whole frames of %d rows and %d bins", len(values), data.Rows, data.Bins)
 		}
 	}
 	s := &Scan{rows: data.Rows, bins: data.Bins, projections: data.frames(data.Projections)}
@@ -154,18 +170,3 @@ func (s *Scan) fields() []frames {
 }
 
 func (s *Scan) isSinogram() bool { return s.file != nil && s.file.Format == scanfile.Sinogram }
-
-// describe says in a sentence what the scan holds.
-func (s *Scan) describe() string {
-	format, flats, darks := "in memory", 0, 0
-	if s.file != nil {
-		format = string(s.file.Format)
-	}
-	for _, group := range s.flats {
-		flats += group.count
-	}
-	if s.darks != nil {
-		darks = s.darks.count
-	}
-	return fmt.Sprintf("Scan (%s): %d projections of %dx%d; flats: %d; darks: %d.", format, s.projections.count, s.rows, s.bins, flats, darks)
-}

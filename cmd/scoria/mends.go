@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/scoria/scoria/internal/files/atomicfile"
+	"github.com/scoria/scoria/internal/files/volume"
+	"github.com/scoria/scoria/recon"
+)
+
+// mends is what to do on the command line about the libraries' errors and events, whose own messages name no flag.
+// A cause is an error, for errors.Is, or a recon.Kind. The first that matches is used.
+var mends = []struct {
+	cause  any
+	advice string // a clause for an error, and a sentence for an event
+}{
+	{atomicfile.ErrExists, "pass --force to replace it"},
+	{atomicfile.ErrIsInput, "choose another name for the output"},
+	{volume.ErrHasJob, "pass --resume to finish that job, or --force to replace it"},
+	{volume.ErrHasImages, "use another folder, or pass --force to write beside them"},
+	{recon.ErrOtherJob, "give the same flags as then, or pass --force alone to start again"},
+	{recon.ErrNoBeam, "if the scan holds line integrals, use --no-log"},
+	{recon.ErrMemory, "raise --memory, or lower --slab-rows or --slice-shape"},
+
+	{recon.LikeIntegrals, "If it holds line integrals and not counts, use --no-log."},
+	{recon.AxisWeak, "Compare others with --sweep, and give one with --axis."},
+	{recon.ChunksReread, "See --memory."},
+}
+
+// withMend adds to an error the flag that mends it, if there is one.
+func withMend(err error) error {
+	for _, mend := range mends {
+		if cause, ok := mend.cause.(error); ok && errors.Is(err, cause) {
+			return fmt.Errorf("%w; %s", err, mend.advice)
+		}
+	}
+	return err
+}
+
+// tell shows an event, with the flag that mends it if there is one.
+func (a *app) tell(event recon.Event) {
+	for _, mend := range mends {
+		if mend.cause == event.Kind {
+			a.notef("%s %s", event, mend.advice)
+			return
+		}
+	}
+	a.notef("%s", event)
+}

@@ -1,0 +1,87 @@
+package recon
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/scoria/scoria/internal/files/atomicfile"
+	"github.com/scoria/scoria/internal/files/scanfile"
+	"github.com/scoria/scoria/internal/files/volume"
+)
+
+// Errors that a caller can mend, to be matched with errors.Is. An output that exists matches fs.ErrExist.
+var (
+	// ErrNoAngles means that a scan records no angles, so they must be given.
+	ErrNoAngles = scanfile.ErrNoAngles
+	// ErrNoBeam means that a scan has no flats and no positive counts. It may want [Options.NoLog].
+	ErrNoBeam = errors.New("no open beam was found")
+	// ErrMemory means that [Options.MemoryBytes] is too little for a slab.
+	ErrMemory = errors.New("too little memory")
+	// ErrOtherJob means that a folder cannot be continued, since it was begun with other parameters.
+	ErrOtherJob = volume.ErrOtherJob
+	// ErrReplaced means that another job took over the folder while this one ran.
+	ErrReplaced = volume.ErrReplaced
+	// ErrOutputIsInput means that an output would replace one of the scan's files.
+	ErrOutputIsInput = atomicfile.ErrIsInput
+)
+
+// An Event is something that a plan found or assumed.
+type Event struct {
+	Kind Kind
+	// Level is slog.LevelWarn if the result calls for a look, and otherwise slog.LevelInfo.
+	Level slog.Level
+	// Values holds the facts of the sentence, under the names that its kind lists.
+	Values map[string]any
+	// Message is one or two sentences. Their wording may change between releases.
+	Message string
+}
+
+// String returns the message, after "Warning: " if it is one.
+func (e Event) String() string {
+	if e.Level >= slog.LevelWarn {
+		return "Warning: " + e.Message
+	}
+	return e.Message
+}
+
+// Kind says what an event is about. Later releases may add kinds.
+type Kind string
+
+// The kinds of event, with the names of their values.
+const (
+	ScanOpened      Kind = "scan_opened"       // format, projections, rows, bins, flats, darks
+	ScanIncomplete  Kind = "scan_incomplete"   // a warning: frames were left out, or data seems to be missing
+	AngleUnit       Kind = "angle_unit"        // the unit of the scan's own angles was chosen
+	MissingWedge    Kind = "missing_wedge"     // a warning: degrees
+	NotNormalised   Kind = "not_normalised"    // there are no flats, and no logarithm is taken
+	OpenBeamFound   Kind = "open_beam_found"   // open_beam, first_column, last_column
+	LikeIntegrals   Kind = "like_integrals"    // a warning: the counts look like line integrals
+	AxisFound       Kind = "axis_found"        // axis
+	AxisWeak        Kind = "axis_weak"         // a warning: axis, doubt
+	AxisOffCentre   Kind = "axis_off_centre"   // a warning: axis
+	AxisFromFolder  Kind = "axis_from_folder"  // axis
+	ChunksReread    Kind = "chunks_reread"     // a warning: passes, memory_bytes that would make them 1
+	PixelsRepaired  Kind = "pixels_repaired"   // a warning if they are many: pixels, percent
+	PixelsIsolated  Kind = "pixels_isolated"   // a warning: pixels
+	ForeignSetAside Kind = "foreign_set_aside" // a warning: path of a file that had a slice's name
+)
+
+type values = map[string]any
+
+func (j *job) note(kind Kind, facts values, format string, args ...any) {
+	j.tell(Event{kind, slog.LevelInfo, facts, fmt.Sprintf(format, args...)})
+}
+
+func (j *job) warn(kind Kind, facts values, format string, args ...any) {
+	j.tell(Event{kind, slog.LevelWarn, facts, fmt.Sprintf(format, args...)})
+}
+
+func (j *job) tell(event Event) {
+	if j.opts.OnEvent != nil {
+		j.opts.OnEvent(event)
+	}
+	if j.opts.Notify != nil {
+		j.opts.Notify(event.String())
+	}
+}

@@ -1,0 +1,104 @@
+package recon
+
+import (
+	"context"
+
+	"github.com/scoria/scoria/engine"
+)
+
+// The parts of a slab's input. They lie one after another, so that one transfer brings all that a program needs.
+const (
+	partCounts     = iota // (rows, projections, bins)
+	partDarks             // (rows, bins): the mean dark
+	partFlats             // (rows, groups, bins): the mean of each group of flats
+	partRowNumbers        // (rows)
+	partCount
+)
+
+// A layout says how many values each part has for one detector row.
+type layout struct {
+	bins    int
+	rowLens [partCount]int
+}
+
+// layoutOf is for slabs that have so many of the scan's projections.
+func layoutOf(scan *Scan, projections int) layout {
+	l := layout{bins: scan.bins}
+	l.rowLens[partCounts] = projections * scan.bins
+	if scan.darks != nil {
+		l.rowLens[partDarks] = scan.bins
+	}
+	l.rowLens[partFlats] = len(scan.flats) * scan.bins
+	l.rowLens[partRowNumbers] = 1
+	return l
+}
+
+func (j *job) layout() layout { return layoutOf(j.scan, j.scan.projections.count) }
+
+func (l layout) rowLen() (n int) {
+	for _, rowLen := range l.rowLens {
+		n += rowLen
+	}
+	return n
+}
+
+// onDevice views a slab's input, which has one dimension.
+func (l layout) onDevice(input *engine.Tensor[float32], margin int) *deviceSlab {
+	rows, start := input.Len()/l.rowLen(), 0
+	var parts [partCount]*engine.Tensor[float32]
+	for part, rowLen := range l.rowLens {
+		if rowLen > 0 {
+			parts[part] = input.Slice(start, start+rows*rowLen)
+			start += rows * rowLen
+		}
+	}
+	lines := func(part int) *engine.Tensor[float32] {
+		return parts[part].Reshape(rows, l.rowLens[part]/l.bins, l.bins)
+	}
+	s := &deviceSlab{data: lines(partCounts), rowNumbers: parts[partRowNumbers], margin: margin}
+	if parts[partDarks] != nil {
+		s.darks = parts[partDarks].Reshape(rows, l.bins)
+	}
+	if parts[partFlats] != nil {
+		s.flats = lines(partFlats)
+	}
+	return s
+}
+
+// hostSlab views some rows of a slab's input on the host.
+type hostSlab struct {
+	layout
+	parts [partCount][]float32
+}
+
+func (l layout) onHost(input []float32) hostSlab {
+	s, rows := hostSlab{layout: l}, len(input)/l.rowLen()
+	for part, rowLen := range l.rowLens {
+		s.parts[part], input = input[:rows*rowLen], input[rows*rowLen:]
+	}
+	return s
+}
+
+func (s hostSlab) rows() int { return len(s.parts[partRowNumbers]) }
+
+// slice views the rows [from, to).
+func (s hostSlab) slice(from, to int) hostSlab {
+	for part, rowLen := range s.rowLens {
+		s.parts[part] = s.parts[part][from*rowLen : to*rowLen]
+	}
+	return s
+}
+
+func (s hostSlab) copyFrom(src hostSlab) {
+	for part := range s.parts {
+		copy(s.parts[part], src.parts[part])
+	}
+}
+
+// A rowReader gives the raw data of a rising list of detector rows. It is asked for each row once, in order.
+type rowReader interface {
+	// read fills dst with the rows from position first in that list on.
+	read(ctx context.Context, dst hostSlab, first int) error
+	// passes returns the most times that one chunk is decompressed, and the rows to hold for that to be once.
+	passes() (passes, rows int)
+}

@@ -1,0 +1,148 @@
+package recon
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/slab"
+)
+
+const (
+	defaultMemoryBytes = 4 << 30
+	minMemoryBytes     = 1 << 20
+	// smallRowBytes is allowed for a slab of one row whatever the budget. It is less than the driver takes.
+	smallRowBytes = 64 << 20
+	// goodSlabBytes of input and slices make a submission's overhead negligible. More only delays the first slice.
+	goodSlabBytes = 64 << 20
+	// goodSlabCount lets even a short job's reading and writing overlap its work.
+	goodSlabCount = 16
+)
+
+// memoryPlan divides a run's budget between slabs and decompressed rows.
+type memoryPlan struct {
+	slab.Memory
+	slabRows int
+	heldRows int
+}
+
+func (m memoryPlan) slabBytes() int { return m.DeviceBytes + m.HostBytes }
+
+func (j *job) budget() int { return cmp.Or(j.opts.MemoryBytes, defaultMemoryBytes) }
+
+// checkOptions refuses what no survey can mend, before any frame is read.
+func (j *job) checkOptions() error {
+	if j.budget() < minMemoryBytes {
+		return fmt.Errorf("%d bytes of memory, want at least %s", j.budget(), formatBytes(minMemoryBytes))
+	}
+	if j.opts.SlabRows < 0 {
+		return fmt.Errorf("a slab of %d rows, want at least 0", j.opts.SlabRows)
+	}
+	need, most := 4*max(j.layout().rowLen(), j.info.Height*j.info.Width), j.dev.Info().Limits.TensorBytes
+	if need > most {
+		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device",
+			engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
+	}
+	// An empty slab meets every check of the ops.
+	_, err := j.slabChain(j.chain()).Measure(j.dev, 0)
+	return err
+}
+
+// planMemory chooses the slab for a job that has runs of so many rows, by measuring what the stages record.
+func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
+	budget := j.budget()
+	chunkRows, heldRowBytes := heldRowCost(j.scan)
+	sizes := []int{min(j.opts.SlabRows, slices.Max(runs))}
+	if j.opts.SlabRows == 0 {
+		sizes = j.slabSizes(stages, slices.Max(runs))
+	}
+	plan, err := j.measure(stages, runs, sizes[0])
+	if err != nil {
+		return plan, err
+	}
+	if need := plan.slabBytes(); need > budget && (plan.slabRows > 1 || need > smallRowBytes) {
+		return plan, fmt.Errorf("%w: the memory is %s, but a slab of %d of these rows needs %s",
+			ErrMemory, formatBytes(budget), plan.slabRows, formatBytes(need))
+	}
+
+	// Decompressing again costs far more than a small slab does.
+	forSlabs := budget - chunkRows*heldRowBytes
+	if forSlabs < plan.slabBytes() {
+		forSlabs = budget / 16
+	}
+	// Sizes are tried from the largest, which usually fits. Each that fits is larger than the last that did.
+	fits := func(i int) bool {
+		larger, err := j.measure(stages, runs, sizes[i])
+		if err != nil || larger.slabBytes() > forSlabs || larger.DeviceBytes > j.dev.Info().Limits.MemoryBytes/2 {
+			return false
+		}
+		plan = larger
+		return true
+	}
+	if last := len(sizes) - 1; last > 0 && !fits(last) {
+		sort.Search(last-1, func(i int) bool { return !fits(i + 1) })
+	}
+	if chunkRows > 0 {
+		plan.heldRows = max((budget-plan.slabBytes())/heldRowBytes, 1)
+	}
+	return plan, nil
+}
+
+// slabSizes lists the numbers of rows that are worth trying, from 1 up.
+func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
+	c := j.slabChain(stages)
+	good := min(goodSlabBytes/(4*(c.SrcLen+c.DstLen)), slab.Multiple+longestRun/goodSlabCount)
+	// Every slab computes its halo again, so a wide halo wants more rows of the slab's own.
+	most := min(max(good, slab.Multiple, 8*stages.halo()), longestRun)
+	for rows := 1; rows <= most; rows++ {
+		if rows < slab.Multiple || rows%slab.Multiple == 0 {
+			sizes = append(sizes, rows)
+		}
+	}
+	return sizes
+}
+
+// measure returns what slabs of so many rows take. A run's short last slab can need more scratch than a full one,
+// where an op cuts its work otherwise, so those are measured too.
+func (j *job) measure(stages chain, runs []int, slabRows int) (memoryPlan, error) {
+	c := j.slabChain(stages)
+	full, err := c.Measure(j.dev, slabRows)
+	plan := memoryPlan{Memory: full, slabRows: slabRows}
+	plan.HostBytes += 4 * c.SrcExtra // what a haloReader keeps
+	measured := map[int]bool{0: true}
+	for _, run := range runs {
+		rows := run % slabRows
+		if measured[rows] || err != nil {
+			continue
+		}
+		measured[rows] = true
+		var short slab.Memory
+		short, err = c.Measure(j.dev, rows)
+		plan.DeviceBytes = max(plan.DeviceBytes, full.DeviceBytes-full.ProgramBytes+short.ProgramBytes)
+	}
+	return plan, err
+}
+
+func (j *job) warnOfPasses(reader rowReader, memory memoryPlan) {
+	passes, needed := reader.passes()
+	if passes <= 1 {
+		return
+	}
+	_, heldRowBytes := heldRowCost(j.scan)
+	enough := memory.slabBytes() + needed*heldRowBytes
+	j.warn(ChunksReread, values{"passes": passes, "memory_bytes": enough},
+		"the scan is compressed in chunks of many rows, and the memory holds %d of the %d needed, "+
+			"so each chunk is decompressed %d times. With %s of memory it would be once.",
+		memory.heldRows, needed, passes, formatBytes(enough))
+}
+
+// formatBytes rounds up, so that a size in a message is enough.
+func formatBytes(n int) string {
+	if n >= 10<<30 {
+		return fmt.Sprintf("%.0f GiB", math.Ceil(float64(n)/(1<<30)))
+	}
+	return fmt.Sprintf("%.0f MiB", math.Ceil(float64(n)/(1<<20)))
+}

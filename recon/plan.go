@@ -1,0 +1,173 @@
+package recon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/files/volume"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// Options are the options of [NewPlan]. The zero value suits a raw scan that records its angles.
+type Options struct {
+	// Angles has one angle for each projection, in radians and in any order. Nil takes the scan's own.
+	Angles []float64
+	// Axis is the rotation axis's detector column, with bin centres at whole numbers. Nil finds it.
+	Axis *float64
+
+	// NoLog is for a scan that holds line integrals already.
+	NoLog bool
+	// AirBins, if not 0, subtracts from each projection row its mean over that many bins at both ends.
+	AirBins int
+	// Rings, if set, removes rings with [tomo.RemoveRings].
+	Rings *tomo.RingOptions
+	// Filter is as for [tomo.Filter], except that the default padding is [tomo.EdgePadding].
+	Filter tomo.FilterOptions
+
+	// Method is how the filtered rows are backprojected. Empty means [tomo.Direct].
+	Method tomo.Method
+	// Height, Width and Grid are as in [tomo.Geometry].
+	Height, Width int
+	Grid          tomo.Grid
+	// NoCircle keeps the pixels that are more than half the detector's width from the axis.
+	NoCircle bool
+
+	// MemoryBytes bounds the buffers of one job, on the host and the device together. Zero means 4 GiB.
+	MemoryBytes int
+	// SlabRows is how many detector rows are on the device at a time. Zero chooses. Results do not depend on it.
+	SlabRows int
+
+	// OnEvent, if set, hears what was found and assumed.
+	OnEvent func(Event)
+	// Notify, if set, hears the same in sentences. Those that call for a look at the result begin with "Warning: ".
+	Notify func(message string)
+}
+
+// clone shares no memory with the caller's options.
+func (o Options) clone() Options {
+	o.Angles = slices.Clone(o.Angles)
+	o.Filter.Response = slices.Clone(o.Filter.Response)
+	if o.Rings != nil {
+		o.Rings = new(*o.Rings)
+	}
+	return o
+}
+
+// A Plan reconstructs one scan with one set of options.
+//
+// It holds memory only while a method runs, so it needs no closing. It is safe for concurrent use if OnEvent and
+// Notify are.
+type Plan struct{ job job }
+
+// Info is what [NewPlan] found and chose.
+type Info struct {
+	// Axis is the one given or found.
+	Axis float64
+	// AxisDoubt says why an axis that was found is not to be trusted, or is empty.
+	AxisDoubt string
+	// OpenBeam is the level that a scan with no flats is divided by, or 0.
+	OpenBeam float64
+	// Height and Width are a slice's.
+	Height, Width int
+	SlabRows      int
+	// DeviceBytes is the part of MemoryBytes that is set aside for the device.
+	DeviceBytes int
+}
+
+// job is all that stages are made from. Surveys write to it inside NewPlan. After that it stays as it is,
+// and a run that continues a folder adjusts a copy.
+type job struct {
+	dev        *engine.Device
+	scan       *Scan
+	opts       Options // with the angles filled in
+	info       Info
+	scanDigest string
+	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
+	formatVersion int
+	stages        []func(*job) stage
+}
+
+// NewPlan checks the options, and reads a few dozen projections to find the axis and, for a scan with no
+// flats, the open beam. Both depend on the whole detector and not on the rows that are later asked for.
+// The device and the scan must stay open while the plan is used.
+func NewPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options) (*Plan, error) {
+	return newPlan(ctx, dev, scan, opts, stages)
+}
+
+func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, stages []func(*job) stage) (*Plan, error) {
+	if dev == nil || scan == nil || scan.bins == 0 {
+		return nil, errors.New("recon.NewPlan: want a device from engine.Open, and a scan from OpenScan or NewScan")
+	}
+	j := &job{dev: dev, scan: scan, opts: opts.clone(), formatVersion: volume.FormatVersion, stages: stages}
+	j.describeScan()
+	if err := j.settleGeometry(); err != nil {
+		return nil, err
+	}
+	if err := j.checkOptions(); err != nil {
+		return nil, err
+	}
+	if err := j.survey(ctx); err != nil {
+		return nil, err
+	}
+	memory, err := j.planMemory(j.chain(), []int{scan.rows})
+	if err != nil {
+		return nil, err
+	}
+	j.info.SlabRows, j.info.DeviceBytes = memory.slabRows, memory.DeviceBytes
+	return &Plan{*j}, nil
+}
+
+// Info returns what was found and chosen.
+func (p *Plan) Info() Info { return p.job.info }
+
+func (j *job) describeScan() {
+	s := j.scan
+	format, flats, darks := "in memory", 0, 0
+	var warnings []string
+	if s.file != nil {
+		format, warnings = string(s.file.Format), s.file.Warnings
+	}
+	for _, group := range s.flats {
+		flats += group.count
+	}
+	if s.darks != nil {
+		darks = s.darks.count
+	}
+	facts := values{
+		"format": format, "projections": s.projections.count, "rows": s.rows, "bins": s.bins, "flats": flats, "darks": darks,
+	}
+	j.note(ScanOpened, facts, "Scan (%s): %d projections of %dx%d; flats: %d; darks: %d.",
+		format, s.projections.count, s.rows, s.bins, flats, darks)
+	for _, warning := range warnings {
+		j.warn(ScanIncomplete, nil, "%s.", warning)
+	}
+}
+
+func (j *job) settleGeometry() error {
+	if j.opts.Angles == nil {
+		own, note, err := j.scan.Angles("")
+		if err != nil {
+			return err
+		}
+		j.opts.Angles = own
+		j.note(AngleUnit, nil, "%s", note)
+	}
+	if len(j.opts.Angles) != j.scan.projections.count {
+		return fmt.Errorf("there are %d angles for %d projections", len(j.opts.Angles), j.scan.projections.count)
+	}
+	if j.opts.Axis != nil {
+		j.info.Axis = *j.opts.Axis
+	}
+	j.info.Height, j.info.Width = j.geometry().SliceShape()
+	return j.geometry().Check()
+}
+
+func (j *job) geometry() tomo.Geometry {
+	return tomo.Geometry{
+		Bins: j.scan.bins, Angles: j.opts.Angles, Axis: []float64{j.info.Axis},
+		Height: j.opts.Height, Width: j.opts.Width, Grid: j.opts.Grid,
+	}
+}

@@ -1,0 +1,141 @@
+package recon
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// Repairs counts bad pixels in projections. See [tomo.Correct].
+type Repairs struct {
+	// Repaired pixels were dead, negative or not finite.
+	Repaired int
+	// Isolated ones are those among them that had no good neighbour, and were taken as air.
+	Isolated int
+}
+
+// correctStage turns counts into line integrals: darks and flats, repair of bad pixels, the logarithm and air.
+func correctStage(j *job) stage {
+	var repaired, isolated atomic.Int64 // slabs may finish at the same time
+	tally := func(counts []uint32) error {
+		repaired.Add(int64(counts[0]))
+		isolated.Add(int64(counts[1]))
+		return nil
+	}
+	return stage{
+		name: "correct",
+		parameters: values{
+			"flat_positions": append([]int{}, j.scan.flatPositions...),
+			"log":            !j.opts.NoLog,
+			"air_bins":       j.opts.AirBins,
+		},
+		survey: j.findOpenBeam,
+		record: func(r *engine.Recorder, s *deviceSlab) {
+			rows, counts := s.data.Shape()[0], engine.Scratch[uint32](r, 2)
+			j.correct(r, s, s.margin, rows-s.margin, j.scan.flatPositions, counts)
+			r.Check(counts, tally)
+			if s.margin > 0 { // those rows are another slab's to count
+				j.correct(r, s, 0, s.margin, j.scan.flatPositions, nil)
+				j.correct(r, s, rows-s.margin, rows, j.scan.flatPositions, nil)
+			}
+		},
+		finish: func(o *outcome) {
+			o.repairs = Repairs{Repaired: int(repaired.Load()), Isolated: int(isolated.Load())}
+			j.reportRepairs(o.repairs, o.rows)
+		},
+	}
+}
+
+// correct works in place on the rows [from, to) of a slab. repairs may be nil.
+func (j *job) correct(r *engine.Recorder, s *deviceSlab, from, to int, flatPositions []int, repairs *engine.Tensor[uint32]) {
+	opts := tomo.CorrectOptions{
+		FlatPositions: flatPositions, OpenBeam: j.info.OpenBeam, NoLog: j.opts.NoLog, AirBins: j.opts.AirBins, Repairs: repairs,
+	}
+	if s.darks != nil {
+		opts.Darks = s.darks.Slice(from, to)
+	}
+	if s.flats != nil {
+		opts.Flats = s.flats.Slice(from, to)
+	}
+	counts := s.data.Slice(from, to)
+	tomo.Correct(r, counts, counts, opts)
+}
+
+func (j *job) reportRepairs(repairs Repairs, rows int) {
+	const manyPercent = 2
+	percent := 100 * float64(repairs.Repaired) / float64(rows*j.scan.projections.count*j.scan.bins)
+	facts := values{"pixels": repairs.Repaired, "percent": percent}
+	switch {
+	case percent > manyPercent:
+		j.warn(PixelsRepaired, facts, "repaired %d dead, negative or non-finite pixels, %.1f%% of all. Check the flats and darks.",
+			repairs.Repaired, percent)
+	case repairs.Repaired > 0:
+		j.note(PixelsRepaired, facts, "Repaired %d dead, negative or non-finite pixels from their neighbours.", repairs.Repaired)
+	}
+	if repairs.Isolated > 0 {
+		j.warn(PixelsIsolated, values{"pixels": repairs.Isolated},
+			"%d of them had no good neighbour, and were taken as air.", repairs.Isolated)
+	}
+}
+
+// findOpenBeam stands in for flats, by taking the brightest sixteenth of the detector's width as clear of the object.
+func (j *job) findOpenBeam(_ context.Context, s *sample) error {
+	if len(j.scan.flats) > 0 {
+		return nil
+	}
+	if j.opts.NoLog {
+		j.note(NotNormalised, nil, "There are no flats and no logarithm is taken, so the values are not normalised.")
+		return nil
+	}
+	width := max(s.bins/16, 1)
+	means := windowMeans(s, width)
+	brightest := 0
+	for x, mean := range means {
+		if mean > means[brightest] {
+			brightest = x
+		}
+	}
+	beam := float64(float32(means[brightest])) // as the device will have it
+	if beam == 0 {
+		return fmt.Errorf("%w: there are no flats, and none of %d sampled pixels is above the dark level",
+			ErrNoBeam, len(s.parts[partCounts]))
+	}
+	j.info.OpenBeam = beam
+	last := brightest + width - 1
+	j.note(OpenBeamFound, values{"open_beam": beam, "first_column": brightest, "last_column": last},
+		"There are no flats, so the scan is normalised by %.6g, the mean of its brightest columns, %d to %d.", beam, brightest, last)
+	if max(means[0], means[len(means)-1]) < beam/2 {
+		j.warn(LikeIntegrals, nil, "the scan is darker at both ends than inside.")
+	}
+	return nil
+}
+
+// windowMeans returns the mean of the counts above the dark level, in the width columns from each one on.
+// Counts that are not positive and finite are left out.
+func windowMeans(s *sample, width int) []float64 {
+	bins, darks := s.bins, s.parts[partDarks]
+	sums, counts := make([]float64, bins+1), make([]int, bins+1) // over all the columns before each
+	for i, value := range s.parts[partCounts] {
+		row, x := i/s.rowLens[partCounts], i%bins
+		if len(darks) > 0 {
+			value -= darks[row*bins+x]
+		}
+		if value > 0 && value <= math.MaxFloat32 {
+			sums[x+1] += float64(value)
+			counts[x+1]++
+		}
+	}
+	for x := range bins {
+		sums[x+1] += sums[x]
+		counts[x+1] += counts[x]
+	}
+	means := make([]float64, bins-width+1)
+	for x := range means {
+		means[x] = (sums[x+width] - sums[x]) / float64(max(counts[x+width]-counts[x], 1))
+	}
+	return means
+}
