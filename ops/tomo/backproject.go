@@ -1,6 +1,7 @@
 package tomo
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
@@ -25,11 +26,15 @@ type BackprojectOptions struct {
 	Method Method
 	// Circle zeroes the pixels that are more than Bins/2 from the axis, which also saves their work.
 	Circle bool
+	// Radius, if not 0, is the circle's in place of Bins/2.
+	Radius float64
 	// AxisShift, if set, is one number that is added to the geometry's axis each time the program runs,
 	// so that the axis can move without recording again. The axis keeps its pixel in the slice.
 	// A shift that is not finite gives zeros.
 	AxisShift *engine.Tensor[float32]
 }
+
+func (o BackprojectOptions) radius(g Geometry) float64 { return cmp.Or(o.Radius, float64(g.Bins)/2) }
 
 // anglesPerPass bounds the float32 sums, whose error grows with their length, and a thread's loop count.
 const anglesPerPass = 1024
@@ -52,6 +57,9 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 	}
 	if opts.Method != "" && opts.Method != Direct && opts.Method != Fourier {
 		c.Failf("method %q, want %s or %s", opts.Method, Direct, Fourier)
+	}
+	if !(opts.Radius >= 0 && opts.Radius <= maxAxis) {
+		c.Failf("a radius of %v, want 0 to %d", opts.Radius, maxAxis)
 	}
 	height, width := g.SliceShape()
 	dst = op.Output(c, "dst", dst, append(leading, height, width)...)
@@ -115,7 +123,7 @@ func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) 
 		b.mirror = g.findMirror()
 	}
 	if opts.Circle {
-		b.params.CircleRadius = float32(g.Bins) / 2
+		b.params.CircleRadius = float32(opts.radius(g))
 	}
 	if opts.AxisShift != nil {
 		shifted := engine.Scratch[float32](r, len(g.Angles), floatsPerRay)

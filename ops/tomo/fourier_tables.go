@@ -40,7 +40,7 @@ func newFourierSizes(g Geometry, opts BackprojectOptions) (s fourierSizes) {
 	// A pixel's ray lies within reach of the reference pixel's, and the detector's ends within extent of it.
 	reach := math.Hypot(float64(x), float64(y))
 	if axisX, axisY := g.axisPixel(); opts.Circle {
-		reach = min(reach, float64(g.Bins)/2+math.Hypot(axisX-float64(x), axisY-float64(y)))
+		reach = min(reach, opts.radius(g)+math.Hypot(axisX-float64(x), axisY-float64(y)))
 	}
 	reach += margin
 	extent := reach

@@ -42,6 +42,8 @@ type Geometry struct {
 	// Height and Width are the slice's, at most 65,536. Zero means Bins.
 	Height, Width int
 	Grid          Grid
+
+	addedBefore int // bins that Widened put before the detector's first
 }
 
 // HalfTurn returns n evenly spaced angles from 0 up to, but without, π.
@@ -108,7 +110,7 @@ func (g Geometry) axisPixel() (x, y float64) {
 		height, width := g.SliceShape()
 		return float64(width-1) / 2, float64(height-1) / 2
 	}
-	drift := 0.0
+	drift := -float64(g.addedBefore)
 	for _, axis := range g.Axis {
 		drift += (axis - g.Axis[0]) / float64(len(g.Axis))
 	}
