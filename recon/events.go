@@ -53,6 +53,7 @@ const (
 	ScanOpened      Kind = "scan_opened"       // format, projections, rows, bins, flats, darks
 	ScanIncomplete  Kind = "scan_incomplete"   // a warning: frames were left out, or data seems to be missing
 	AngleUnit       Kind = "angle_unit"        // the unit of the scan's own angles was chosen
+	SettingRead     Kind = "setting_read"      // name, value in keV or metres, source in the file
 	MissingWedge    Kind = "missing_wedge"     // a warning: degrees
 	NotNormalised   Kind = "not_normalised"    // there are no flats, and no logarithm is taken
 	OpenBeamFound   Kind = "open_beam_found"   // open_beam, first_column, last_column

@@ -18,6 +18,10 @@ type Options struct {
 	// Axis is the rotation axis's detector column, with bin centres at whole numbers. Nil finds it.
 	Axis *float64
 
+	// Energy is the beam's, in keV. DetectorDistance, from the axis, and PixelSize are in metres.
+	// Where a step needs one that is zero, it is read from the scan's file.
+	Energy, DetectorDistance, PixelSize float64
+
 	// NoLog is for a scan that holds line integrals already.
 	NoLog bool
 	// AirBins, if not 0, subtracts from each projection row its mean over that many bins at both ends.
@@ -104,6 +108,9 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 	j := &job{dev: dev, scan: scan, opts: opts.clone(), formatVersion: volume.FormatVersion, stages: stages}
 	j.describeScan()
 	if err := j.settleGeometry(); err != nil {
+		return nil, err
+	}
+	if err := j.settleSetup(); err != nil {
 		return nil, err
 	}
 	if err := j.checkOptions(); err != nil {

@@ -21,6 +21,9 @@ var mends = []struct {
 	{volume.ErrHasImages, "use another folder, or pass --force to write beside them"},
 	{recon.ErrOtherJob, "give the same flags as then, or pass --force alone to start again"},
 	{recon.ErrNoBeam, "if the scan holds line integrals, use --no-log"},
+	{recon.ErrNoEnergy, "give it with --energy"},
+	{recon.ErrNoDetectorDistance, "give it with --detector-distance"},
+	{recon.ErrNoPixelSize, "give it with --pixel-size"},
 	{recon.ErrMemory, "raise --memory, or lower --slab-rows or --slice-shape"},
 
 	{recon.LikeIntegrals, "If it holds line integrals and not counts, use --no-log."},

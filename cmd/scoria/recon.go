@@ -11,6 +11,7 @@ import (
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/volume"
+	"github.com/scoria/scoria/internal/units"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )
@@ -28,6 +29,10 @@ type reconCommand struct {
 	AirBins    int    `placeholder:"N" help:"Subtract from each row its mean over N bins of air at both ends."`
 	Rings      bool   `help:"Remove rings, by the sorting method."`
 	RingWindow int    `placeholder:"N" help:"The width of its median: odd, and over twice a stripe's. Default: 21."`
+
+	Energy           float64      `placeholder:"KEV" help:"The beam's energy. Default: the scan's own."`
+	DetectorDistance units.Length `placeholder:"L" help:"From the axis to the detector, with its unit, as in 20mm. Default: the scan's own."`
+	PixelSize        units.Length `placeholder:"L" help:"A pixel's width, with its unit, as in 0.65um. Default: the scan's own."`
 
 	Axis       axisFlag  `default:"auto" placeholder:"X|auto" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: auto."`
 	Sweep      sweepFlag `placeholder:"A:B:STEP" help:"Make the middle row's slice for each axis from A to B inclusive, to choose among by eye."`
@@ -116,6 +121,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		Axis: c.Axis.given, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
 		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
+		Energy: c.Energy, DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
 		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, OnEvent: a.tell,
 	}
 	if c.Rings {

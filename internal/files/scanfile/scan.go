@@ -50,6 +50,7 @@ type Scan struct {
 	Warnings []string
 
 	arrays []*arrayfile.Array
+	where  parts
 	// Where the angles and the beam monitor are, if anywhere. They may list every
 	// frame in the projections' array.
 	anglePath, monitorPath string
@@ -81,6 +82,7 @@ func (s *Scan) open(path string, opts Options) error {
 		return err
 	}
 	s.Format, s.anglePath, s.monitorPath = where.format, where.angles, where.monitor
+	s.where = where
 	if err := s.openProjections(where); err != nil {
 		return err
 	}
