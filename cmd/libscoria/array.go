@@ -11,136 +11,69 @@ import (
 	"unsafe"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog"
 )
 
-const (
-	maxRank       = 64      // as in NumPy
-	maxArrayBytes = 1 << 47 // an address space
-)
+const maxRank = 64 // as in NumPy
 
-// elementType is a scoria_type.
-type elementType int64
-
-const (
-	int32Type      elementType = C.SCORIA_INT32
-	int64Type      elementType = C.SCORIA_INT64
-	float16Type    elementType = C.SCORIA_FLOAT16
-	bfloat16Type   elementType = C.SCORIA_BFLOAT16
-	float32Type    elementType = C.SCORIA_FLOAT32
-	float64Type    elementType = C.SCORIA_FLOAT64
-	complex64Type  elementType = C.SCORIA_COMPLEX64
-	complex128Type elementType = C.SCORIA_COMPLEX128
-)
-
-var elementTypes = map[elementType]struct {
-	name            string
-	size, alignment int
-}{
-	C.SCORIA_BOOL: {"bool", 1, 1},
-	C.SCORIA_INT8: {"int8", 1, 1}, C.SCORIA_INT16: {"int16", 2, 2}, int32Type: {"int32", 4, 4}, int64Type: {"int64", 8, 8},
-	C.SCORIA_UINT8: {"uint8", 1, 1}, C.SCORIA_UINT16: {"uint16", 2, 2},
-	C.SCORIA_UINT32: {"uint32", 4, 4}, C.SCORIA_UINT64: {"uint64", 8, 8},
-	float16Type: {"float16", 2, 2}, bfloat16Type: {"bfloat16", 2, 2},
-	float32Type: {"float32", 4, 4}, float64Type: {"float64", 8, 8},
-	complex64Type: {"complex64", 8, 4}, complex128Type: {"complex128", 16, 8},
-}
-
-// String gives NumPy's name.
-func (t elementType) String() string {
-	if known, ok := elementTypes[t]; ok {
-		return known.name
+// layout checks the type and shape of an argument, and returns an array without data, and the bytes that it takes.
+func (a *arguments) layout(name string, element catalog.Type, shape *C.int64_t, rank C.int64_t, types []catalog.Type,
+) (array *catalog.Array, size int) {
+	a.fail(catalog.CheckType(name, element, types...))
+	array = &catalog.Array{Type: element, Shape: a.ints("the shape of "+name, shape, rank)}
+	if a.err != nil {
+		return array, 0
 	}
-	return fmt.Sprintf("unknown (%d)", int64(t))
+	size, err := array.Size()
+	if err != nil {
+		a.fail(fmt.Errorf("%s has %w", name, err))
+	}
+	return array, size
 }
 
-// hostArray is a scoria_array that has been checked. Its data is the caller's.
-type hostArray struct {
-	name    string
-	element elementType
-	shape   []int
-	data    []byte
+// memory returns the caller's data in place. It is nil if empty.
+func (a *arguments) memory(name string, data unsafe.Pointer, size, alignment int) []byte {
+	switch {
+	case a.err != nil || size == 0:
+	case data == nil:
+		a.fail(isNull("the data of " + name))
+	case uintptr(data)%uintptr(alignment) != 0:
+		a.fail(fmt.Errorf("%s is at address %p, want a multiple of %d", name, data, alignment))
+	default:
+		return unsafe.Slice((*byte)(data), size)
+	}
+	return nil
 }
 
-// array checks an argument that must have one of some types. After a failure it gives an empty one.
-func (a *arguments) array(name string, given *C.scoria_array, types ...elementType) *hostArray {
-	h := &hostArray{name: name, element: types[0]}
+// array checks an argument that must have one of some types. After a failure it has no data.
+func (a *arguments) array(name string, given *C.scoria_array, types ...catalog.Type) *catalog.Array {
 	if given == nil {
 		a.fail(isNull(name))
-		return h
+		return new(catalog.Array)
 	}
-	element := elementType(given._type)
-	if !slices.Contains(types, element) {
-		a.fail(failf(C.SCORIA_ERROR_TYPE, "%s is of type %v, want %s",
-			name, element, strings.ReplaceAll(strings.Trim(fmt.Sprint(types), "[]"), " ", " or ")))
-	}
-	shape := a.ints("the shape of "+name, given.shape, C.int64_t(given.rank))
-	size, layout := 0, elementTypes[element]
-	if a.err == nil {
-		size, a.err = byteCount(name, shape, layout.size)
-	}
-	switch {
-	case a.err != nil:
-	case size > 0 && given.data == nil:
-		a.err = isNull("the data of " + name)
-	case size > 0 && uintptr(given.data)%uintptr(layout.alignment) != 0:
-		a.err = fmt.Errorf("%s is at address %p, want a multiple of %d", name, given.data, layout.alignment)
-	default:
-		h.element, h.shape = element, shape
-		if size > 0 {
-			h.data = unsafe.Slice((*byte)(given.data), size)
-		}
-	}
-	return h
-}
-
-// optional is array for an argument that may be NULL, which gives nil.
-func (a *arguments) optional(name string, given *C.scoria_array, types ...elementType) *hostArray {
-	if given == nil {
-		return nil
-	}
-	return a.array(name, given, types...)
+	array, size := a.layout(name, catalog.Type(given._type), given.shape, C.int64_t(given.rank), types)
+	array.Data = a.memory(name, given.data, size, array.Type.Alignment())
+	return array
 }
 
 // anySize stands for a dimension that may have any size.
 const anySize = -1
 
 // shaped is array for an argument of one type and shape.
-func (a *arguments) shaped(name string, given *C.scoria_array, element elementType, shape ...int) *hostArray {
-	h := a.array(name, given, element)
-	if !slices.EqualFunc(h.shape, shape, func(got, want int) bool { return got == want || want == anySize }) {
-		a.fail(fmt.Errorf("%s has shape %v, want %s", name, h.shape, strings.ReplaceAll(fmt.Sprint(shape), "-1", "any")))
+func (a *arguments) shaped(name string, given *C.scoria_array, element catalog.Type, shape ...int) *catalog.Array {
+	array := a.array(name, given, element)
+	if !slices.EqualFunc(array.Shape, shape, func(got, want int) bool { return got == want || want == anySize }) {
+		a.fail(fmt.Errorf("%s has shape %v, want %s", name, array.Shape, strings.ReplaceAll(fmt.Sprint(shape), "-1", "any")))
 	}
-	return h
+	return array
 }
 
-func byteCount(name string, shape []int, elementBytes int) (int, error) {
-	size := elementBytes
-	for _, n := range shape {
-		if n < 0 || n > maxArrayBytes/size {
-			return 0, fmt.Errorf("%s has shape %v, want no negative dimension and at most %d bytes", name, shape, maxArrayBytes)
-		}
-		size *= max(n, 1)
-	}
-	if slices.Contains(shape, 0) {
-		return 0, nil
-	}
-	return size, nil
+func address(a *catalog.Array) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(a.Data))) }
+
+func overlap(a, b *catalog.Array) bool {
+	return max(address(a), address(b)) < min(address(a)+uintptr(len(a.Data)), address(b)+uintptr(len(b.Data)))
 }
 
-// elements views an array's data. That of a nil array is nil.
-func elements[T engine.Element](h *hostArray) []T {
-	if h == nil {
-		return nil
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(h.data))), len(h.data)/int(unsafe.Sizeof(*new(T))))
-}
-
-func (h *hostArray) address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(h.data))) }
-
-func (h *hostArray) overlaps(other *hostArray) bool {
-	return max(h.address(), other.address()) < min(h.address()+uintptr(len(h.data)), other.address()+uintptr(len(other.data)))
-}
-
-func (h *hostArray) readFrom(ctx context.Context, t engine.AnyTensor) error {
-	return engine.Reinterpret[byte](t).Read(ctx, h.data)
+func download(ctx context.Context, dst *catalog.Array, src engine.AnyTensor) error {
+	return engine.Reinterpret[byte](src).Read(ctx, dst.Data)
 }

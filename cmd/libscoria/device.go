@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"unsafe"
 
@@ -60,13 +61,19 @@ func getenv(name string) string {
 }
 
 func openDevice(given *C.scoria_device_options) (*device, error) {
-	options, err := readOptions(given)
+	options, err := readSized("options", given)
 	if err != nil {
 		return nil, err
 	}
+	if options.submission_work < 0 {
+		return nil, fmt.Errorf("submission_work is %d, want 0 or more", options.submission_work)
+	}
 	const best = "0"
 	d := new(device)
-	opts := engine.Options{Device: cmp.Or(C.GoString(options.device), getenv("SCORIA_DEVICE"), best)}
+	opts := engine.Options{
+		Device: cmp.Or(C.GoString(options.device), getenv("SCORIA_DEVICE"), best),
+		Limits: engine.Limits{SubmissionWork: int(options.submission_work)},
+	}
 	if options.validate != 0 {
 		opts.Validate = func(message string) { d.complaint.CompareAndSwap(nil, &message) }
 	}

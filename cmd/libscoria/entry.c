@@ -86,6 +86,23 @@ scoria_status scoria_list_step_times(scoria_handle handle, int64_t *count, scori
 	IN_GO(goListStepTimes(handle, count, steps, capacity));
 }
 
+scoria_status scoria_buffer_create(scoria_device device, scoria_buffer *buffer, int64_t bytes) {
+	IN_GO(goBufferCreate(device, buffer, bytes));
+}
+
+scoria_status scoria_buffer_write(scoria_buffer buffer, const void *data, int64_t offset, int64_t bytes) {
+	IN_GO(goBufferWrite(buffer, data, offset, bytes));
+}
+
+scoria_status scoria_buffer_read(scoria_buffer buffer, void *data, int64_t offset, int64_t bytes) {
+	IN_GO(goBufferRead(buffer, data, offset, bytes));
+}
+
+scoria_status scoria_call(scoria_device device, const char *op, const scoria_tensor *tensors, int64_t tensor_count,
+	const char *options) {
+	IN_GO(goCall(device, op, tensors, tensor_count, options));
+}
+
 scoria_status scoria_fbp_create(scoria_device device, scoria_fbp *fbp, const scoria_fbp_options *options) {
 	IN_GO(goFBPCreate(device, fbp, options));
 }

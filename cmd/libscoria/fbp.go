@@ -10,6 +10,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )
@@ -34,7 +35,7 @@ func (a *arguments) table(name string, first *C.double, count C.int64_t) []float
 //export goFBPCreate
 func goFBPCreate(id C.scoria_device, dst *C.scoria_fbp, given *C.scoria_fbp_options) C.scoria_status {
 	return create(dst, id, func(_ context.Context, d *device) (object, error) {
-		options, err := readOptions(given)
+		options, err := readSized("options", given)
 		if err != nil {
 			return nil, err
 		}
@@ -69,14 +70,14 @@ func goFBPCreate(id C.scoria_device, dst *C.scoria_fbp, given *C.scoria_fbp_opti
 }
 
 // stacks reads a stack of sinograms, and a result whose items have a given shape.
-func (p *fbpPlan) stacks(cDst, cSrc *C.scoria_array, itemShape []int) (dst, src *hostArray, err error) {
+func (p *fbpPlan) stacks(cDst, cSrc *C.scoria_array, itemShape []int) (dst, src *catalog.Array, err error) {
 	var a arguments
-	src = a.array("the sinogram", cSrc, float32Type)
-	leading := max(len(src.shape)-2, 0)
-	if !slices.Equal(src.shape[leading:], p.sinogram) {
-		a.fail(fmt.Errorf("the sinogram has shape %v, want %v or a stack of those", src.shape, p.sinogram))
+	src = a.array("the sinogram", cSrc, catalog.Float32)
+	leading := max(len(src.Shape)-2, 0)
+	if !slices.Equal(src.Shape[leading:], p.sinogram) {
+		a.fail(fmt.Errorf("the sinogram has shape %v, want %v or a stack of those", src.Shape, p.sinogram))
 	}
-	dst = a.shaped("the output", cDst, float32Type, slices.Concat(src.shape[:leading], itemShape)...)
+	dst = a.shaped("the output", cDst, catalog.Float32, slices.Concat(src.Shape[:leading], itemShape)...)
 	return dst, src, a.err
 }
 
@@ -88,10 +89,10 @@ func (p *fbpPlan) reconstruct(ctx context.Context, method func(context.Context, 
 	if err != nil {
 		return err
 	}
-	if dst.overlaps(src) {
+	if overlap(dst, src) {
 		return errors.New("the output overlaps the sinogram")
 	}
-	return p.device.makingRoom(func() error { return method(ctx, elements[float32](dst), elements[float32](src)) })
+	return p.device.makingRoom(func() error { return method(ctx, catalog.Elements[float32](dst), catalog.Elements[float32](src)) })
 }
 
 //export goFBPRun
@@ -111,11 +112,11 @@ func goFBPFilter(id C.scoria_fbp, cRows, cSinograms *C.scoria_array) C.scoria_st
 		if err != nil {
 			return err
 		}
-		filter := func() error { return p.Filter(ctx, elements[float32](dst), elements[float32](src)) }
+		filter := func() error { return p.Filter(ctx, catalog.Elements[float32](dst), catalog.Elements[float32](src)) }
 		switch {
-		case dst.address() == src.address():
+		case address(dst) == address(src):
 			return filter() // a second try would filter the first slabs twice
-		case dst.overlaps(src):
+		case overlap(dst, src):
 			return errors.New("the output overlaps the sinogram, and is not the same array")
 		}
 		return p.device.makingRoom(filter)

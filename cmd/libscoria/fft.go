@@ -9,19 +9,20 @@ import (
 	"sync"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/fft"
 )
 
 // side is the type and shape of a plan's signals or spectra.
 type side struct {
-	element elementType
+	element catalog.Type
 	shape   []int
 }
 
 // transforms is an fft.Plan of any pair of types.
 type transforms struct {
 	signal, spectrum side
-	forward, inverse func(ctx context.Context, dst, src *hostArray) error
+	forward, inverse func(ctx context.Context, dst, src *catalog.Array) error
 	free             func()
 	bytes            int
 	hasRun           map[bool]bool // by whether the direction is the inverse
@@ -32,20 +33,20 @@ func (t *transforms) Close()     { t.free() }
 
 func newTransforms(ctx context.Context, dev *engine.Device, signal side, opts fft.Options) (*transforms, error) {
 	switch signal.element {
-	case float32Type:
-		return newTransformsOf[float32, complex64](ctx, dev, signal, complex64Type, opts)
-	case complex64Type:
-		return newTransformsOf[complex64, complex64](ctx, dev, signal, complex64Type, opts)
-	case float64Type:
-		return newTransformsOf[float64, complex128](ctx, dev, signal, complex128Type, opts)
-	case complex128Type:
-		return newTransformsOf[complex128, complex128](ctx, dev, signal, complex128Type, opts)
+	case catalog.Float32:
+		return newTransformsOf[float32, complex64](ctx, dev, signal, catalog.Complex64, opts)
+	case catalog.Complex64:
+		return newTransformsOf[complex64, complex64](ctx, dev, signal, catalog.Complex64, opts)
+	case catalog.Float64:
+		return newTransformsOf[float64, complex128](ctx, dev, signal, catalog.Complex128, opts)
+	case catalog.Complex128:
+		return newTransformsOf[complex128, complex128](ctx, dev, signal, catalog.Complex128, opts)
 	}
 	return nil, failf(C.SCORIA_ERROR_TYPE, "a signal of type %v, want float32, float64, complex64 or complex128", signal.element)
 }
 
 func newTransformsOf[Signal float32 | float64 | complex64 | complex128, Spectrum complex64 | complex128](
-	ctx context.Context, dev *engine.Device, signal side, spectrum elementType, opts fft.Options,
+	ctx context.Context, dev *engine.Device, signal side, spectrum catalog.Type, opts fft.Options,
 ) (*transforms, error) {
 	plan, err := fft.NewPlan[Signal, Spectrum](ctx, dev, signal.shape, opts)
 	if err != nil {
@@ -53,11 +54,11 @@ func newTransformsOf[Signal float32 | float64 | complex64 | complex128, Spectrum
 	}
 	return &transforms{
 		signal: signal, spectrum: side{spectrum, plan.SpectrumShape()}, free: plan.Close, hasRun: map[bool]bool{},
-		forward: func(ctx context.Context, dst, src *hostArray) error {
-			return plan.RunForward(ctx, elements[Spectrum](dst), elements[Signal](src))
+		forward: func(ctx context.Context, dst, src *catalog.Array) error {
+			return plan.RunForward(ctx, catalog.Elements[Spectrum](dst), catalog.Elements[Signal](src))
 		},
-		inverse: func(ctx context.Context, dst, src *hostArray) error {
-			return plan.RunInverse(ctx, elements[Signal](dst), elements[Spectrum](src))
+		inverse: func(ctx context.Context, dst, src *catalog.Array) error {
+			return plan.RunInverse(ctx, catalog.Elements[Signal](dst), catalog.Elements[Spectrum](src))
 		},
 	}, nil
 }
@@ -84,12 +85,12 @@ func (p *fftPlan) close() {
 //export goFFTCreate
 func goFFTCreate(id C.scoria_device, dst *C.scoria_fft, given *C.scoria_fft_options) C.scoria_status {
 	return create(dst, id, func(ctx context.Context, d *device) (object, error) {
-		options, err := readOptions(given)
+		options, err := readSized("options", given)
 		if err != nil {
 			return nil, err
 		}
 		var a arguments
-		signal := side{elementType(options._type), a.ints("shape", options.shape, options.rank)}
+		signal := side{catalog.Type(options._type), a.ints("shape", options.shape, options.rank)}
 		opts := fft.Options{Axes: a.ints("axes", options.axes, options.axis_count), Norm: fft.Norm(C.GoString(options.norm))}
 		if a.err != nil {
 			return nil, a.err
@@ -97,9 +98,11 @@ func goFFTCreate(id C.scoria_device, dst *C.scoria_fft, given *C.scoria_fft_opti
 		key := fmt.Sprint("fft", signal, opts)
 		t, _ := d.idle.Take(key).(*transforms)
 		if t == nil {
-			tables := d.growth(func() {
-				err = d.makingRoom(func() (err error) { t, err = newTransforms(ctx, d.Device, signal, opts); return err })
-			})
+			plan := func() (err error) {
+				t, err = newTransforms(ctx, d.Device, signal, opts)
+				return err
+			}
+			tables := d.growth(func() { err = d.makingRoom(plan) })
 			if err != nil {
 				return nil, err
 			}
@@ -147,7 +150,7 @@ func (p *fftPlan) run(ctx context.Context, cSignal, cSpectrum *C.scoria_array, i
 		return err
 	}
 	// A plan allocates in its first run in each direction.
-	t.bytes = max(t.bytes+max(p.device.growth(run), 0), len(spectrum.data))
+	t.bytes = max(t.bytes+max(p.device.growth(run), 0), len(spectrum.Data))
 	t.hasRun[inverse] = err == nil
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 
@@ -16,31 +17,32 @@ const maxEdgeArrays = 1 << 10
 
 type graphCache struct {
 	*graphcache.Cache
-	offsets elementType
-	edges   []elementType // as a replace takes them, so with the positions
+	offsets catalog.Type
+	edges   []catalog.Type // as a replace takes them, so with the positions
 }
 
 func (*graphCache) kind() string { return "scoria_graph_cache" }
 
 func (c *graphCache) close() { c.Close() }
 
-func (c *graphCache) keys() elementType { return c.edges[0] }
+func (c *graphCache) keys() catalog.Type { return c.edges[0] }
 
 //export goGraphCacheCreate
 func goGraphCacheCreate(id C.scoria_device, dst *C.scoria_graph_cache, given *C.scoria_graph_cache_options) C.scoria_status {
 	return create(dst, id, func(_ context.Context, d *device) (object, error) {
-		options, err := readOptions(given)
+		options, err := readSized("options", given)
 		if err != nil {
 			return nil, err
 		}
-		c := &graphCache{offsets: cmp.Or(elementType(options.offset_type), int64Type)}
+		c := &graphCache{offsets: cmp.Or(catalog.Type(options.offset_type), catalog.Int64)}
 		opts := graphcache.Options{
 			Capacity: int(options.capacity), Threshold: int(options.threshold), MaxKeys: int(options.max_keys),
 			Offsets: graphcache.Type(c.offsets.String()), EdgePositions: options.edge_positions != 0,
 		}
 		var a arguments
 		for _, t := range list(&a, "edge_types", options.edge_types, options.edge_type_count, maxEdgeArrays) {
-			c.edges, opts.Edges = append(c.edges, elementType(t)), append(opts.Edges, graphcache.Type(elementType(t).String()))
+			c.edges = append(c.edges, catalog.Type(t))
+			opts.Edges = append(opts.Edges, graphcache.Type(catalog.Type(t).String()))
 		}
 		if a.err != nil {
 			return nil, a.err
@@ -48,7 +50,10 @@ func goGraphCacheCreate(id C.scoria_device, dst *C.scoria_graph_cache, given *C.
 		if opts.EdgePositions {
 			c.edges = append(c.edges, c.offsets)
 		}
-		return c, d.makingRoom(func() (err error) { c.Cache, err = graphcache.New(d.Device, opts); return err })
+		return c, d.makingRoom(func() (err error) {
+			c.Cache, err = graphcache.New(d.Device, opts)
+			return err
+		})
 	})
 }
 
@@ -92,7 +97,7 @@ func goGraphQueryStart(id C.scoria_graph_cache, dst *C.scoria_graph_query, cKeys
 		if a.err != nil {
 			return nil, a.err
 		}
-		query, err := c.StartQuery(ctx, graphcache.Bytes(keys.data))
+		query, err := c.StartQuery(ctx, graphcache.Bytes(keys.Data))
 		return &graphQuery{Query: query, cache: c}, err
 	})
 }
@@ -126,12 +131,12 @@ func goGraphQueryRead(id C.scoria_graph_query, cMissing *C.scoria_array) C.scori
 		if a.err != nil {
 			return a.err
 		}
-		return missing.readFrom(ctx, lookup.MissingKeys)
+		return download(ctx, missing, lookup.MissingKeys)
 	})
 }
 
 // edgeArrays reads one array for each of a cache's edge types, all of a length that may be anySize.
-func (a *arguments) edgeArrays(c *graphCache, first *C.scoria_array, count C.int64_t, length int) (edges []*hostArray) {
+func (a *arguments) edgeArrays(c *graphCache, first *C.scoria_array, count C.int64_t, length int) (edges []*catalog.Array) {
 	if int(count) != len(c.edges) {
 		a.fail(fmt.Errorf("%d edge arrays, want %d, of types %v", count, len(c.edges), c.edges))
 	}
@@ -146,9 +151,9 @@ func (a *arguments) edgeArrays(c *graphCache, first *C.scoria_array, count C.int
 func goGraphReplaceStart(id C.scoria_graph_query, offsets, edges *C.scoria_array, count C.int64_t) C.scoria_status {
 	return withQuery(id, func(ctx context.Context, q *graphQuery) error {
 		var a arguments
-		fetched := graphcache.Neighbourhoods{Offsets: graphcache.Bytes(a.shaped("offsets", offsets, q.cache.offsets, anySize).data)}
+		fetched := graphcache.Neighbourhoods{Offsets: graphcache.Bytes(a.shaped("offsets", offsets, q.cache.offsets, anySize).Data)}
 		for _, h := range a.edgeArrays(q.cache, edges, count, anySize) {
-			fetched.Edges = append(fetched.Edges, graphcache.Bytes(h.data))
+			fetched.Edges = append(fetched.Edges, graphcache.Bytes(h.Data))
 		}
 		if a.err != nil {
 			return a.err
@@ -192,9 +197,9 @@ func goGraphReplaceRead(id C.scoria_graph_query, cOffsets, cEdges *C.scoria_arra
 		if a.err != nil {
 			return a.err
 		}
-		a.fail(offsets.readFrom(ctx, q.result.Offsets))
+		a.fail(download(ctx, offsets, q.result.Offsets))
 		for i, h := range edges {
-			a.fail(h.readFrom(ctx, q.result.Edges[i]))
+			a.fail(download(ctx, h, q.result.Edges[i]))
 		}
 		if a.err == nil {
 			q.result.Close()

@@ -3,10 +3,16 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
@@ -25,8 +31,10 @@ func TestCPrograms(t *testing.T) {
 	dir := t.TempDir()
 	output(t, "go", "build", "-buildmode=c-shared", "-trimpath", "-o", filepath.Join(dir, "libscoria.so"), ".")
 	for source, want := range map[string]string{
-		"../../examples/c/disc.c": "density 1.00\nerror 1: the sinogram has shape [128 128], want [180 128] or a stack of those\n",
-		"testdata/misuse.c":       "done\n",
+		"../../examples/c/disc.c":     "density 1.00\nerror 1: the sinogram has shape [128 128], want [180 128] or a stack of those\n",
+		"../../examples/c/resident.c": "5.00 at frequency 0, and back to 1.00 ... 4.00\n",
+		"testdata/calls.c":            "done\n",
+		"testdata/misuse.c":           "done\n",
 	} {
 		program := filepath.Join(dir, "program")
 		output(t, "cc", source, "-std=c99", "-Wall", "-Werror", "-I.", "-L"+dir, "-lscoria", "-lm", "-Wl,-rpath,"+dir, "-o", program)
@@ -43,5 +51,23 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	const internalError = 10
 	if status := guard(func() error { panic("broken") }); status != internalError {
 		t.Errorf("status %d", status)
+	}
+}
+
+func TestALostDeviceAdvisesTheOption(t *testing.T) {
+	lost := fmt.Errorf("%w: lower Limits.SubmissionWork", engine.ErrDeviceLost)
+	if message := inOwnTerms(lost); !strings.HasSuffix(message, "lower scoria_device_options.submission_work") {
+		t.Error(message)
+	}
+}
+
+func TestTheCatalogNumbersTypesAsTheHeaderDoes(t *testing.T) {
+	header, err := os.ReadFile("scoria.h")
+	gputest.Check(t, err)
+	for element := catalog.Bool; element <= catalog.Complex128; element++ {
+		want := fmt.Sprintf(`SCORIA_%s = %d\b`, strings.ToUpper(element.String()), element)
+		if !regexp.MustCompile(want).Match(header) {
+			t.Errorf("scoria.h lacks %s", want)
+		}
 	}
 }

@@ -5,7 +5,7 @@
 //	go build -buildmode=c-shared ./cmd/libscoria
 //
 // A call passes from entry.c to the Go function of a like name. That checks the C arguments, and leaves all
-// else to the ops.
+// else to the catalog and the ops.
 package main
 
 func main() {}

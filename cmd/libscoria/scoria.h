@@ -1,4 +1,4 @@
-/* Scoria's C interface: compute ops on any Vulkan device, from host arrays to host arrays.
+/* Scoria's C interface: compute ops on any Vulkan device, on arrays in host or device memory.
  *
  * Every function is safe to call from any thread, and keeps no pointer that it was given. Results come first
  * among the arguments, after the handle that the call works on. */
@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 /* Rises whenever this file gains something. Nothing is ever changed or removed. */
-#define SCORIA_ABI_VERSION 1
+#define SCORIA_ABI_VERSION 2
 
 /* The library's SCORIA_ABI_VERSION, which may differ from the one that a program was compiled with. */
 SCORIA_API int32_t scoria_abi_version(void);
@@ -32,7 +32,7 @@ enum {
 	SCORIA_ERROR_TYPE = 2,          /* an array of the wrong element type */
 	SCORIA_ERROR_HANDLE = 3,        /* a handle that is closed, of another kind, or not ready for the call */
 	SCORIA_ERROR_NO_DEVICE = 4,     /* no Vulkan loader, no driver, or no device that matches */
-	SCORIA_ERROR_UNSUPPORTED = 5,   /* the device lacks a feature, or this version lacks an option */
+	SCORIA_ERROR_UNSUPPORTED = 5,   /* the device lacks a feature, or this version an op, tensor or option */
 	SCORIA_ERROR_OUT_OF_MEMORY = 6, /* the device stays usable */
 	SCORIA_ERROR_DEVICE_LOST = 7,   /* lasting: close the device and open it again */
 	SCORIA_ERROR_FORKED = 8,        /* the library was loaded before this process was forked */
@@ -48,6 +48,7 @@ SCORIA_API const char *scoria_last_error(void);
 /* A handle is never 0 and never reused, so a stale one gives an error. */
 typedef uint64_t scoria_handle;
 typedef scoria_handle scoria_device, scoria_fbp, scoria_fft, scoria_graph_cache, scoria_graph_query;
+typedef scoria_handle scoria_buffer;
 
 /* Frees an object and all that was made from it. It does nothing to 0 or to a closed handle. */
 SCORIA_API scoria_status scoria_close(scoria_handle handle);
@@ -110,6 +111,9 @@ typedef struct scoria_device_options {
 	int64_t cache_bytes;
 	/* Turns on the Khronos validation layer. A call during which it reports anything fails with its message. */
 	int64_t validate;
+	/* The most operations in one submission to the device. Lower it if a display GPU's watchdog ends the work, which
+	 * shows as SCORIA_ERROR_DEVICE_LOST. The default suits the sort of device. Since version 2. */
+	int64_t submission_work;
 } scoria_device_options;
 
 /* Opens a device. Close it before the process ends: some drivers crash at exit otherwise. */
@@ -119,7 +123,7 @@ SCORIA_API scoria_status scoria_device_get_info(scoria_device device, scoria_dev
 
 typedef struct scoria_device_usage {
 	uint64_t size;
-	int64_t used_bytes;     /* by plans, programs and graph caches */
+	int64_t used_bytes;     /* by buffers, plans, programs and graph caches */
 	int64_t reserved_bytes; /* taken from the driver, which includes freed memory that is kept for reuse */
 	int64_t cached_plans;   /* idle plans and programs */
 	int64_t cached_bytes;   /* their share of used_bytes */
@@ -146,6 +150,39 @@ typedef struct scoria_step_time {
 /* Lists a handle's times so far, in the manner of scoria_list_devices. */
 SCORIA_API scoria_status scoria_list_step_times(scoria_handle handle, int64_t *count, scoria_step_time *steps,
 	int64_t capacity);
+
+/* ---- Device memory (since version 2) ---- */
+
+/* Allocates so many bytes of zeros on a device. Each call that uses them says their type and shape. */
+SCORIA_API scoria_status scoria_buffer_create(scoria_device device, scoria_buffer *buffer, int64_t bytes);
+
+/* Copy between host memory and the buffer's bytes from `offset` on. `data` is free for reuse on return. */
+SCORIA_API scoria_status scoria_buffer_write(scoria_buffer buffer, const void *data, int64_t offset, int64_t bytes);
+SCORIA_API scoria_status scoria_buffer_read(scoria_buffer buffer, void *data, int64_t offset, int64_t bytes);
+
+/* ---- Any op, by name (since version 2) ---- */
+
+/* An output or input of an op: a contiguous row-major array in host memory, or else in a buffer. */
+typedef struct scoria_tensor {
+	uint64_t size;
+	const char *name; /* which of the op's tensors this is */
+	int64_t type;     /* a scoria_type */
+	int64_t rank;     /* at most 64 */
+	const int64_t *shape;
+	void *data;           /* host memory, aligned for the type; NULL if there is a buffer */
+	scoria_buffer buffer; /* of the call's device, or 0 */
+	int64_t offset;       /* in bytes into the buffer, aligned for the type. Multiples of 256 spare a copy */
+} scoria_tensor;
+
+/* Runs an op, and returns when its outputs are complete. docs/c-api.md lists the ops, their tensors and options.
+ *
+ * The tensors come in any order and all have their `size` set. Optional ones may be left out. Host inputs are
+ * uploaded and host outputs downloaded, and those may overlap. Buffers are used where they are, and an output in one
+ * may overlap another tensor only where the op says so.
+ *
+ * `options` is a JSON object, such as {"reproducible": true}, or NULL for the defaults. */
+SCORIA_API scoria_status scoria_call(scoria_device device, const char *op,
+	const scoria_tensor *tensors, int64_t tensor_count, const char *options);
 
 /* ---- Filtered backprojection ---- */
 
@@ -207,7 +244,7 @@ SCORIA_API scoria_status scoria_fft_get_spectrum_shape(scoria_fft fft, int64_t *
 SCORIA_API scoria_status scoria_fft_forward(scoria_fft fft, const scoria_array *spectrum, const scoria_array *signal);
 SCORIA_API scoria_status scoria_fft_inverse(scoria_fft fft, const scoria_array *signal, const scoria_array *spectrum);
 
-/* ---- Three-nearest-neighbour interpolation ---- */
+/* ---- Three-nearest-neighbour interpolation: scoria_call on host arrays ---- */
 
 typedef struct scoria_interpolate_options {
 	uint64_t size;
@@ -227,7 +264,7 @@ SCORIA_API scoria_status scoria_interpolate_backward(scoria_device device, const
 	const scoria_array *grad_output, const scoria_array *indices, const scoria_array *weights,
 	const scoria_interpolate_options *options);
 
-/* ---- Multi-scale deformable attention ---- */
+/* ---- Multi-scale deformable attention: scoria_call on host arrays ---- */
 
 typedef struct scoria_attend_options {
 	uint64_t size;

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"regexp"
 	"runtime/debug"
+	"strings"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 
@@ -31,13 +33,15 @@ func statusOf(err error) C.scoria_status {
 		return own.status
 	}
 	switch {
+	case errors.Is(err, catalog.ErrType):
+		return C.SCORIA_ERROR_TYPE
 	case errors.Is(err, engine.ErrDeviceLost):
 		return C.SCORIA_ERROR_DEVICE_LOST
 	case errors.Is(err, engine.ErrOutOfMemory):
 		return C.SCORIA_ERROR_OUT_OF_MEMORY
 	case errors.Is(err, engine.ErrNoLoader), errors.Is(err, engine.ErrNoDevice):
 		return C.SCORIA_ERROR_NO_DEVICE
-	case errors.Is(err, engine.ErrUnsupported):
+	case errors.Is(err, engine.ErrUnsupported), errors.Is(err, catalog.ErrUnknown):
 		return C.SCORIA_ERROR_UNSUPPORTED
 	case errors.Is(err, engine.ErrClosed), errors.Is(err, graphcache.ErrReplaced):
 		return C.SCORIA_ERROR_HANDLE
@@ -47,11 +51,16 @@ func statusOf(err error) C.scoria_status {
 	return C.SCORIA_ERROR_ARGUMENT
 }
 
+// inOwnTerms gives an error's message, with the C name of the engine's option that it advises.
+func inOwnTerms(err error) string {
+	return strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "scoria_device_options.submission_work")
+}
+
 // guard runs the body of a C function, and turns an error or a panic into a status and a message.
 func guard(body func() error) (status C.scoria_status) {
 	report := func(err error) {
 		status = statusOf(err)
-		C.keep_message(C.CString(err.Error()))
+		C.keep_message(C.CString(inOwnTerms(err)))
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

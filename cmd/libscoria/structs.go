@@ -14,6 +14,8 @@ import (
 // than ours, if it was compiled against another version of the header.
 const sizeField, maxStructBytes = 8, 1 << 16
 
+const maxListLength = 1 << 10
+
 func isNull(name string) error { return fmt.Errorf("%s is NULL", name) }
 
 // sizedBytes returns the whole of a caller's struct.
@@ -30,22 +32,45 @@ func sizedBytes(name string, p unsafe.Pointer) ([]byte, error) {
 
 func bytesOf[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
 
-// readOptions gives zero for the fields that the caller's struct lacks, and refuses any set field that ours lacks.
-func readOptions[T any](given *T) (options *T, err error) {
-	options = new(T)
+// readSized gives zero for the fields that the caller's struct lacks, and refuses any set field that ours lacks.
+// NULL gives zero for all.
+func readSized[T any](name string, given *T) (*T, error) {
+	ours := new(T)
 	if given == nil {
-		return options, nil
+		return ours, nil
 	}
-	src, err := sizedBytes("options", unsafe.Pointer(given))
+	src, err := sizedBytes(name, unsafe.Pointer(given))
 	if err != nil {
 		return nil, err
 	}
-	known := copy(bytesOf(options), src)
+	known := copy(bytesOf(ours), src)
 	if slices.ContainsFunc(src[known:], func(b byte) bool { return b != 0 }) {
-		return nil, failf(C.SCORIA_ERROR_UNSUPPORTED, "options has a field set past the %d bytes that ABI version %d knows",
-			known, C.SCORIA_ABI_VERSION)
+		return nil, failf(C.SCORIA_ERROR_UNSUPPORTED, "%s has a field set past the %d bytes that ABI version %d knows",
+			name, known, C.SCORIA_ABI_VERSION)
 	}
-	return options, nil
+	return ours, nil
+}
+
+// readList reads a caller's array of sized structs, which must all have one size.
+func readList[T any](a *arguments, name string, first *T, count C.int64_t) (items []*T) {
+	if list(a, name, (*byte)(unsafe.Pointer(first)), count, maxListLength) == nil {
+		return nil
+	}
+	stride := *(*uint64)(unsafe.Pointer(first))
+	for i := range uint64(count) {
+		place := unsafe.Add(unsafe.Pointer(first), i*stride)
+		if size := *(*uint64)(place); size != stride {
+			a.fail(fmt.Errorf("%s[%d] has size %d, want that of the first, %d", name, i, size, stride))
+			return nil
+		}
+		item, err := readSized(name, (*T)(place))
+		if err != nil {
+			a.fail(err)
+			return nil
+		}
+		items = append(items, item)
+	}
+	return items
 }
 
 // writeSized fills a caller's struct but for its size, with zero in the fields that ours lacks.

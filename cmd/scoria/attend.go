@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"time"
+	"maps"
 
-	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/version"
-	"github.com/scoria/scoria/ops/attention"
 )
 
 type attendCommand struct {
@@ -24,156 +22,77 @@ type attendCommand struct {
 }
 
 func (c *attendCommand) Run(a *app) error {
-	start := time.Now()
-	names := []string{"output"}
+	shapes, starts, err := c.readLevels()
+	if err != nil {
+		return err
+	}
+	files := newOpFiles(a, c.SpatialShapes, c.LevelStartIndex)
+	defer files.Close()
+	value := files.input(c.Value, "B, S, H, D")
+	locations := files.input(c.SamplingLocations, "B, Q, H, L, P, 2")
+	weights := files.input(c.AttentionWeights, "B, Q, H, L, P")
+	var gradOutput opInput
 	if c.GradOutput != "" {
-		names = append(names, "grad_value", "grad_sampling_locations", "grad_attention_weights")
+		gradOutput = files.input(c.GradOutput, "B, Q, H·D")
 	}
-	inputs := []string{c.Value, c.SpatialShapes, c.LevelStartIndex, c.SamplingLocations, c.AttentionWeights, c.GradOutput}
-	folder, err := newOutputFolder(c.Output, c.Force, inputs, names...)
+	if files.err != nil {
+		return files.err
+	}
+	value.Type, err = c.storageOf(value.file)
 	if err != nil {
-		return err
-	}
-	defer folder.Abort()
-	levels, err := c.readLevels()
-	if err != nil {
-		return err
-	}
-	value, err := a.openArray(c.Value)
-	if err != nil {
-		return err
-	}
-	defer value.Close()
-	dev, err := a.openDevice()
-	if err != nil {
-		return err
-	}
-	defer dev.Close()
-
-	run := attendRun{attendCommand: c, app: a, dev: dev, levels: levels}
-	results, err := run.withValue(value)
-	if err != nil {
-		return err
-	}
-	var files []string
-	for i, name := range names {
-		if err := saveTensor(a.ctx, folder, name, results[i]); err != nil {
-			return err
-		}
-		files = append(files, folder.path(name))
-	}
-	if err := folder.Commit(); err != nil {
 		return err
 	}
 
-	elapsed, shape := time.Since(start).Seconds(), results[0].Shape()
-	a.notef("Wrote %s, with an output of shape %s, in %.2f s on %s.", c.Output, arrayfile.FormatShape(shape), elapsed, dev.Info().Name)
-	return a.summarize(map[string]any{
-		"output": c.Output, "files": files, "shape": shape, "levels": len(levels), "reproducible": c.Reproducible,
-		"seconds": elapsed, "device": dev.Info().Name, "version": version.Module(),
-	})
+	batch, queries, heads, channels := weights.Shape[0], weights.Shape[1], weights.Shape[2], value.Shape[3]
+	forward := catalog.Arrays{
+		"output": files.output("output", catalog.Float32, batch, queries, heads*channels),
+		"value":  value.Array, "level_shapes": shapes, "level_starts": starts,
+		"locations": locations.Array, "weights": weights.Array,
+	}
+	calls := []catalog.Call{{Op: "attend", Arrays: forward}}
+	if c.GradOutput != "" {
+		backward := maps.Clone(forward)
+		backward["grad_output"] = gradOutput.Array
+		backward["grad_value"] = files.output("grad_value", catalog.Float32, value.Shape...)
+		backward["grad_locations"] = files.output("grad_sampling_locations", catalog.Float32, locations.Shape...)
+		backward["grad_weights"] = files.output("grad_attention_weights", catalog.Float32, weights.Shape...)
+		opts := catalog.AttendOptions{Reproducible: c.Reproducible}
+		calls = append(calls, catalog.Call{Op: "attend_backward", Arrays: backward, Options: opts})
+	}
+	return files.run(c.Output, c.Force, calls, map[string]any{"levels": shapes.Shape[0], "reproducible": c.Reproducible})
 }
 
-func (c *attendCommand) readLevels() ([]attention.Level, error) {
-	shapes, shape, err := arrayfile.ReadFile[int64](c.SpatialShapes)
+func (c *attendCommand) readLevels() (shapes, starts *catalog.Array, err error) {
+	sides, shape, err := arrayfile.ReadFile[int64](c.SpatialShapes)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(shape) != 2 || shape[1] != 2 {
-		return nil, fmt.Errorf("%s has shape %s, want (levels, 2)", c.SpatialShapes, arrayfile.FormatShape(shape))
+		return nil, nil, fmt.Errorf("%s has shape %s, want (levels, 2)", c.SpatialShapes, arrayfile.FormatShape(shape))
 	}
-	starts, shape, err := arrayfile.ReadFile[int64](c.LevelStartIndex)
+	levels := shape[0]
+	pixels, shape, err := arrayfile.ReadFile[int64](c.LevelStartIndex)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if len(shape) != 1 || len(starts) != len(shapes)/2 {
-		return nil, fmt.Errorf("%s has shape %s, want (%d,)", c.LevelStartIndex, arrayfile.FormatShape(shape), len(shapes)/2)
+	if len(shape) != 1 || shape[0] != levels {
+		return nil, nil, fmt.Errorf("%s has shape %s, want (%d,)", c.LevelStartIndex, arrayfile.FormatShape(shape), levels)
 	}
-	return attention.Levels(shapes, starts)
+	return catalog.ArrayOf(sides, levels, 2), catalog.ArrayOf(pixels, levels), nil
 }
 
-// attendRun is the command with its device open. Its results are the output, then any gradients.
-type attendRun struct {
-	*attendCommand
-	app    *app
-	dev    *engine.Device
-	levels []attention.Level
-}
-
-// withValue chooses the value's storage by its file's type.
-func (run attendRun) withValue(file *arrayfile.Array) ([]*engine.Tensor[float32], error) {
+// storageOf chooses the value's type on the device by its file's.
+func (c *attendCommand) storageOf(file *arrayfile.Array) (catalog.Type, error) {
 	shortInteger := file.Type().IsInteger() && file.Type().Size() == 2
 	switch {
-	case run.BFloat16 && shortInteger:
-		return attendOnBits[attention.BFloat16](run, file)
-	case run.BFloat16:
-		return nil, fmt.Errorf("%s holds %v, but --bfloat16 wants uint16 or int16", file.Name(), file.Type())
+	case c.BFloat16 && shortInteger:
+		return catalog.BFloat16, nil
+	case c.BFloat16:
+		return 0, fmt.Errorf("%s holds %v, but --bfloat16 wants uint16 or int16", file.Name(), file.Type())
 	case shortInteger:
-		return nil, fmt.Errorf("%s holds %v: add --bfloat16 if those are its bits, or save it as floats", file.Name(), file.Type())
+		return 0, fmt.Errorf("%s holds %v: add --bfloat16 if those are its bits, or save it as floats", file.Name(), file.Type())
 	case file.Type() == arrayfile.Float16:
-		return attendOnBits[attention.Float16](run, file)
+		return catalog.Float16, nil
 	}
-	value, err := uploadArray[float32](run.app.ctx, run.dev, file)
-	if err != nil {
-		return nil, err
-	}
-	return attend(run, value)
-}
-
-func attendOnBits[T attention.Storage](run attendRun, file *arrayfile.Array) ([]*engine.Tensor[float32], error) {
-	value, err := engine.Alloc[T](run.dev, file.Shape()...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
-	}
-	bits, err := arrayfile.ReadRaw(file)
-	if err != nil {
-		return nil, err
-	}
-	if err := engine.Reinterpret[byte](value).Write(run.app.ctx, bits); err != nil {
-		return nil, err
-	}
-	return attend(run, value)
-}
-
-func attend[T attention.Storage](run attendRun, value *engine.Tensor[T]) (results []*engine.Tensor[float32], err error) {
-	ctx, dev := run.app.ctx, run.dev
-	locations, err := uploadFile[float32](run.app, dev, run.SamplingLocations)
-	if err != nil {
-		return nil, err
-	}
-	weights, err := uploadFile[float32](run.app, dev, run.AttentionWeights)
-	if err != nil {
-		return nil, err
-	}
-	var gradOutput *engine.Tensor[float32]
-	if run.GradOutput != "" {
-		if gradOutput, err = uploadFile[float32](run.app, dev, run.GradOutput); err != nil {
-			return nil, err
-		}
-	}
-	v, w := value.Shape(), weights.Shape()
-	if len(v) != 4 {
-		return nil, fmt.Errorf("%s has shape %s, want (B, S, H, D)", run.Value, arrayfile.FormatShape(v))
-	}
-	if len(w) != 5 {
-		return nil, fmt.Errorf("%s has shape %s, want (B, Q, H, L, P)", run.AttentionWeights, arrayfile.FormatShape(w))
-	}
-
-	program, err := dev.Record(func(r *engine.Recorder) {
-		result := func(shape ...int) *engine.Tensor[float32] {
-			t, err := engine.Alloc[float32](dev, shape...)
-			r.Fail(err)
-			results = append(results, t)
-			return t
-		}
-		attention.Forward(r, result(w[0], w[1], w[2]*v[3]), value, locations, weights, run.levels)
-		if gradOutput != nil {
-			grads := attention.Gradients{Value: result(v...), Locations: result(locations.Shape()...), Weights: result(w...)}
-			attention.Backward(r, grads, gradOutput, value, locations, weights, run.levels, attention.Options{Reproducible: run.Reproducible})
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return results, program.Run(ctx)
+	return catalog.Float32, nil
 }

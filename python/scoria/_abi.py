@@ -1,4 +1,4 @@
-"""scoria.h, in ctypes."""
+"""What the package uses of scoria.h, in ctypes."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class DeviceInfo(Sized):
 
 
 class DeviceOptions(Sized):
-    _fields_ = (("device", c_char_p), *_integers("cache_bytes", "validate"))
+    _fields_ = (("device", c_char_p), *_integers("cache_bytes", "validate", "submission_work"))
 
 
 class DeviceUsage(Sized):
@@ -72,6 +72,17 @@ class DeviceUsage(Sized):
 
 class StepTime(Sized):
     _fields_ = (("name", c_char * 64), ("count", c_int64), ("seconds", c_double))
+
+
+class Tensor(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        *_integers("type", "rank"),
+        ("shape", POINTER(c_int64)),
+        ("data", c_void_p),
+        ("buffer", c_uint64),
+        ("offset", c_int64),
+    )
 
 
 class FbpOptions(Sized):
@@ -101,14 +112,6 @@ class FftOptions(Sized):
     )
 
 
-class InterpolateOptions(Sized):
-    _fields_ = _integers("reproducible", "channels_last")
-
-
-class AttendOptions(Sized):
-    _fields_ = _integers("reproducible")
-
-
 class GraphCacheOptions(Sized):
     _fields_ = (
         *_integers("capacity", "threshold", "offset_type"),
@@ -136,6 +139,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scoria_device_clear_cache": (_HANDLE,),
     "scoria_set_profiling": (_HANDLE, c_int32),
     "scoria_list_step_times": (_HANDLE, _INTEGERS, POINTER(StepTime), c_int64),
+    "scoria_call": (_HANDLE, c_char_p, POINTER(Tensor), c_int64, c_char_p),
     "scoria_fbp_create": (_HANDLE, _NEW_HANDLE, POINTER(FbpOptions)),
     "scoria_fbp_run": (_HANDLE, _ARRAY, _ARRAY),
     "scoria_fbp_filter": (_HANDLE, _ARRAY, _ARRAY),
@@ -144,10 +148,6 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scoria_fft_get_spectrum_shape": (_HANDLE, _INTEGERS, c_int64),
     "scoria_fft_forward": (_HANDLE, _ARRAY, _ARRAY),
     "scoria_fft_inverse": (_HANDLE, _ARRAY, _ARRAY),
-    "scoria_interpolate": (_HANDLE, *[_ARRAY] * 6, POINTER(InterpolateOptions)),
-    "scoria_interpolate_backward": (_HANDLE, *[_ARRAY] * 4, POINTER(InterpolateOptions)),
-    "scoria_attend": (_HANDLE, *[_ARRAY] * 6, POINTER(AttendOptions)),
-    "scoria_attend_backward": (_HANDLE, *[_ARRAY] * 9, POINTER(AttendOptions)),
     "scoria_graph_cache_create": (_HANDLE, _NEW_HANDLE, POINTER(GraphCacheOptions)),
     "scoria_graph_cache_get_stats": (_HANDLE, POINTER(GraphCacheStats)),
     "scoria_graph_query_start": (_HANDLE, _NEW_HANDLE, _ARRAY),

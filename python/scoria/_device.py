@@ -78,16 +78,25 @@ class Device(Resource):
         cache_bytes: The most device memory to keep in idle plans and programs. The default is 1 GiB, or a
             quarter of the device's memory if that is less.
         validate: Turn on the Khronos validation layer, and raise whatever it reports.
+        submission_work: The most operations in one submission to the device. Lower it if a display GPU's watchdog
+            ends the work, which shows as `DeviceLostError`. The default suits the sort of device.
     """
 
     info: DeviceInfo
 
     def __init__(
-        self, name: str | int | None = None, *, cache_bytes: int | None = None, validate: bool = False
+        self,
+        name: str | int | None = None,
+        *,
+        cache_bytes: int | None = None,
+        validate: bool = False,
+        submission_work: int | None = None,
     ) -> None:
         options = _abi.DeviceOptions(device=text("device", _selector(name)), validate=bool(validate))
         if cache_bytes is not None:
             options.cache_bytes = integer("cache_bytes", cache_bytes, least=0) or -1
+        if submission_work is not None:
+            options.submission_work = integer("submission_work", submission_work, least=1)
         self._handle = Handle("scoria_device_open", None, options)
         info = _abi.DeviceInfo()
         call("scoria_device_get_info", self._handle, info)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import json
 import sys
 import weakref
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -50,7 +52,21 @@ def call(name: str, *arguments: object) -> None:
     if status := getattr(library, name)(*arguments):
         exception = _EXCEPTIONS.get(status, _errors.Error)
         message = library.scoria_last_error().decode(errors="replace")
-        raise exception(_FORK_ADVICE if exception is _errors.ForkError else message)
+        raise exception(_FORK_ADVICE if exception is _errors.ForkError else _in_own_terms(message))
+
+
+def _in_own_terms(message: str) -> str:
+    return message.replace("scoria_device_options.submission_work", "submission_work in scoria.Device()")
+
+
+def call_op(device: Handle, op: str, arrays: Mapping[str, _abi.Array | None], **options: object) -> None:
+    """Run an op of docs/c-api.md on its outputs and inputs, by their names. None leaves an optional one out."""
+    given = [(name, array) for name, array in arrays.items() if array is not None]
+    tensors = (_abi.Tensor * len(given))()
+    for tensor, (name, array) in zip(tensors, given):
+        tensor.size, tensor.name, tensor.data = ctypes.sizeof(tensor), name.encode(), array.data
+        tensor.type, tensor.rank, tensor.shape = array.type, array.rank, array.shape
+    call("scoria_call", device, op.encode(), tensors, len(given), json.dumps(options).encode() if options else None)
 
 
 def call_for_count(name: str, *arguments: object) -> int:

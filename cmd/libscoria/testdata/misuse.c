@@ -1,16 +1,5 @@
 /* Calls the library wrongly in each way that it can detect, and prints the calls whose outcome is unexpected. */
-#include <stdio.h>
-#include <string.h>
-
-#include "scoria.h"
-
-#define EXPECT(call, want, part) \
-	do { \
-		scoria_status got = (call); \
-		if (got != (want) || !strstr(scoria_last_error(), part)) { \
-			printf("%s: status %d, \"%s\"\n", #call, got, scoria_last_error()); \
-		} \
-	} while (0)
+#include "expect.h"
 
 int main(void) {
 	scoria_device device;

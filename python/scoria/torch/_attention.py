@@ -9,15 +9,20 @@ from torch.autograd.function import once_differentiable
 
 from .. import _abi
 from .._device import get_device
-from .._library import call
+from .._library import call_op
 from ._tensors import FLOATS, INTEGERS, allocate, check, describe
 
 
 def _describe_inputs(
     value: torch.Tensor, shapes: torch.Tensor, starts: torch.Tensor, locations: torch.Tensor, weights: torch.Tensor
-) -> tuple[_abi.Array | None, ...]:
-    levels = describe(shapes, torch.int64), describe(starts, torch.int64)
-    return describe(value), *levels, describe(locations, torch.float32), describe(weights, torch.float32)
+) -> dict[str, _abi.Array | None]:
+    return {
+        "value": describe(value),
+        "level_shapes": describe(shapes, torch.int64),
+        "level_starts": describe(starts, torch.int64),
+        "locations": describe(locations, torch.float32),
+        "weights": describe(weights, torch.float32),
+    }
 
 
 class MultiScaleDeformableAttnFunction(torch.autograd.Function):
@@ -60,7 +65,7 @@ class MultiScaleDeformableAttnFunction(torch.autograd.Function):
         ctx.save_for_backward(*inputs)
         batch, _, heads, channels = value.shape
         output = allocate((batch, sampling_locations.shape[1], heads * channels))
-        call("scoria_attend", ctx.device._handle, describe(output), *_describe_inputs(*inputs), None)
+        call_op(ctx.device._handle, "attend", {"output": describe(output), **_describe_inputs(*inputs)})
         return output.to(value)
 
     @staticmethod
@@ -69,7 +74,13 @@ class MultiScaleDeformableAttnFunction(torch.autograd.Function):
         inputs = ctx.saved_tensors
         grads = [allocate(tensor.shape) if needed else None for tensor, needed in zip(inputs, ctx.needs_input_grad)]
         grad_value, _, _, grad_locations, grad_weights = map(describe, grads)
-        arrays = grad_value, grad_locations, grad_weights, describe(grad_output, torch.float32)
-        options = _abi.AttendOptions(reproducible=torch.are_deterministic_algorithms_enabled())
-        call("scoria_attend_backward", ctx.device._handle, *arrays, *_describe_inputs(*inputs), options)
+        arrays = {
+            "grad_value": grad_value,
+            "grad_locations": grad_locations,
+            "grad_weights": grad_weights,
+            "grad_output": describe(grad_output, torch.float32),
+            **_describe_inputs(*inputs),
+        }
+        reproducible = torch.are_deterministic_algorithms_enabled()
+        call_op(ctx.device._handle, "attend_backward", arrays, reproducible=reproducible)
         return *(grad if grad is None else grad.to(tensor) for grad, tensor in zip(grads, inputs)), None

@@ -7,9 +7,8 @@ from typing import Any
 import torch
 from torch.autograd.function import once_differentiable
 
-from .. import _abi
 from .._device import get_device
-from .._library import call
+from .._library import call_op
 from ._tensors import FLOATS, allocate, check, describe
 
 
@@ -29,8 +28,15 @@ class _Interpolate(torch.autograd.Function):
         if ctx.needs_input_grad[2]:
             indices, weights = allocate((batch, 3, count), torch.int32), allocate((batch, 3, count))
             ctx.save_for_backward(indices, weights)
-        inputs = (describe(tensor, torch.float32) for tensor in (points, centres, features))
-        call("scoria_interpolate", ctx.device._handle, *map(describe, (output, indices, weights)), *inputs, None)
+        arrays = {
+            "output": describe(output),
+            "indices": describe(indices),
+            "weights": describe(weights),
+            "points": describe(points, torch.float32),
+            "centres": describe(centres, torch.float32),
+            "features": describe(features, torch.float32),
+        }
+        call_op(ctx.device._handle, "interpolate", arrays)
         return output.to(features)
 
     @staticmethod
@@ -39,9 +45,15 @@ class _Interpolate(torch.autograd.Function):
         if not ctx.needs_input_grad[2]:
             return None, None, None
         grad_features = allocate(ctx.features_shape)
-        arrays = describe(grad_features), describe(grad_output, torch.float32), *map(describe, ctx.saved_tensors)
-        options = _abi.InterpolateOptions(reproducible=torch.are_deterministic_algorithms_enabled())
-        call("scoria_interpolate_backward", ctx.device._handle, *arrays, options)
+        indices, weights = ctx.saved_tensors
+        arrays = {
+            "grad_features": describe(grad_features),
+            "grad_output": describe(grad_output, torch.float32),
+            "indices": describe(indices),
+            "weights": describe(weights),
+        }
+        reproducible = torch.are_deterministic_algorithms_enabled()
+        call_op(ctx.device._handle, "interpolate_backward", arrays, reproducible=reproducible)
         return None, None, grad_features.to(grad_output)
 
 

@@ -56,6 +56,24 @@ func (s *Shelf) Put(key string, item Item) {
 // Clear closes every item, and reports whether there was any.
 func (s *Shelf) Clear() bool { return s.trim(0) }
 
+// Discard closes the items that match.
+func (s *Shelf) Discard(matches func(Item) bool) {
+	var discarded []Item
+	s.mu.Lock()
+	s.idle = slices.DeleteFunc(s.idle, func(found shelved) bool {
+		if !matches(found.item) {
+			return false
+		}
+		discarded = append(discarded, found.item)
+		s.bytes -= found.item.Bytes()
+		return true
+	})
+	s.mu.Unlock()
+	for _, item := range discarded {
+		item.Close()
+	}
+}
+
 func (s *Shelf) trim(maxItems int) (closedAny bool) {
 	var evicted []Item
 	s.mu.Lock()
