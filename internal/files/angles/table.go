@@ -71,6 +71,9 @@ func (t table) angleColumn() (cells []cell, name string, err error) {
 	// The columns that hold anything. A spreadsheet leaves empty ones around a table.
 	var filled []int
 	for _, row := range t.rows {
+		if slices.Contains([]string{"total", "sum", "mean", "average"}, strings.ToLower(row[0].text)) {
+			return nil, "", row[0].errorf("%q is a summary, not an angle; remove the line or start it with #", row[0].text)
+		}
 		for i, c := range row {
 			if c.text == "" {
 				continue

@@ -26,7 +26,7 @@ var typography = strings.NewReplacer(
 	"\ufeff", "", "\u00a0", " ", "\u2212", "-", "\u2013", "-", "º", "°", "\r\n", "\n", "\r", "\n")
 
 var (
-	commentMark = regexp.MustCompile(`^\s*[%!]|#|//`)
+	commentMark = regexp.MustCompile("^\\s*([%!]|```)|#|//")
 	// failedCell is what spreadsheets show for no value. It must not pass for a comment.
 	failedCell = regexp.MustCompile(`#(N/A|[A-Z]+(/0)?[!?])`)
 	// numberFirst tells values, sound or not, from titles.
@@ -121,17 +121,20 @@ func newTable(text string) (t table, err error) {
 	return t, err
 }
 
-// startsRows reports whether a line starts with a number, or has one under the header's angle.
+// startsRows reports whether a line starts with a number, or fits a header that has the angle in a later column.
 func (t table) startsRows(line string) bool {
-	if numberFirst.MatchString(line) {
-		return true
+	if line == "" || numberFirst.MatchString(line) {
+		return line != ""
 	}
-	if line == "" || len(t.remarks) == 0 {
-		return false
+	cells := t.splitLine(line)
+	for _, header := range t.remarks[max(len(t.remarks)-2, 0):] { // a row of units may follow the names
+		names := t.splitLine(header.text)
+		if column := onlyAngle(names); column > 0 && len(cells) == len(names) {
+			// Spaces also divide the words of a title, so there only a number will do.
+			return number.MatchString(cells[column].text) || t.separator != ' ' && !IsLabel(cells[column].text)
+		}
 	}
-	cells, names := t.splitLine(line), t.splitLine(t.remarks[len(t.remarks)-1].text)
-	column := onlyAngle(names)
-	return column > 0 && len(cells) == len(names) && number.MatchString(cells[column].text)
+	return false
 }
 
 // split divides text, which starts at line first, into rows.
