@@ -84,3 +84,27 @@ func ExampleCorrect() {
 	fmt.Printf("%.1f\n", integrals)
 	// Output: [1.0 1.0 1.0 1.0 1.0 2.0 2.0 2.0 2.0 2.0]
 }
+
+func ExampleDivideByMonitor() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	// The beam fell to half its strength between two frames, which have a dark level of 100.
+	counts, _ := engine.Upload(ctx, dev, []float32{900, 500, 500, 300}, 2, 2)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		tomo.DivideByMonitor(r, counts, counts, engine.Constant(r, []float32{100, 100}), []float64{1, 0.5})
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	even, _ := counts.Download(ctx)
+	fmt.Println(even)
+	// Output: [900 500 900 500]
+}
