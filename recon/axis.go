@@ -66,7 +66,17 @@ func (j *job) correctSample(ctx context.Context, s *sample) error {
 		flatPositions[i], _ = slices.BinarySearch(s.projections, position)
 	}
 	uploaded := s.onDevice(input, 0)
-	if err := j.runOnce(ctx, func(r *engine.Recorder) { j.correct(r, uploaded, 0, s.rows(), flatPositions, nil) }); err != nil {
+	err = j.runOnce(ctx, func(r *engine.Recorder) {
+		if j.opts.Monitor {
+			var strengths []float64
+			for _, projection := range s.projections {
+				strengths = append(strengths, j.monitor.Projections[projection])
+			}
+			j.divideByMonitor(r, uploaded, strengths)
+		}
+		j.correct(r, uploaded, 0, s.rows(), flatPositions, nil)
+	})
+	if err != nil {
 		return err
 	}
 	return uploaded.data.Read(ctx, s.parts[partCounts])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/scoria/scoria/internal/files/angles"
 	"github.com/scoria/scoria/internal/files/atomicfile"
 	"github.com/scoria/scoria/internal/files/scanfile"
 	"github.com/scoria/scoria/internal/files/volume"
@@ -14,6 +15,10 @@ import (
 var (
 	// ErrNoAngles means that a scan records no angles, so they must be given.
 	ErrNoAngles = scanfile.ErrNoAngles
+	// ErrAngleUnit means that angles fit more than one unit, or have an unknown one, so it must be given.
+	ErrAngleUnit = angles.ErrUnitNeeded
+	// ErrNoMonitor means that [Options.Monitor] is set for a scan that has none.
+	ErrNoMonitor = scanfile.ErrNoMonitor
 	// ErrNoBeam means that a scan has no flats and no positive counts. It may want [Options.NoLog].
 	ErrNoBeam = errors.New("no open beam was found")
 	// ErrMemory means that [Options.MemoryBytes] is too little for a slab.
@@ -54,6 +59,9 @@ const (
 	ScanIncomplete  Kind = "scan_incomplete"   // a warning: frames were left out, or data seems to be missing
 	AngleUnit       Kind = "angle_unit"        // the unit of the scan's own angles was chosen
 	SettingRead     Kind = "setting_read"      // name, value in keV or metres, source in the file
+	AnglesZero      Kind = "angles_zero"       // a warning: first, last of some projections whose angles seem never to have been written
+	DetectorFlipped Kind = "detector_flipped"  // flipped_left_right, flipped_up_down
+	BeamMoves       Kind = "beam_moves"        // a warning: percent by which an unused monitor changes
 	MissingWedge    Kind = "missing_wedge"     // a warning: degrees
 	NotNormalised   Kind = "not_normalised"    // there are no flats, and no logarithm is taken
 	OpenBeamFound   Kind = "open_beam_found"   // open_beam, first_column, last_column

@@ -41,7 +41,7 @@ type haloReader struct {
 func (j *job) newHaloReader(rows []int, halo, heldRows int) *haloReader {
 	l, projections := j.layout(), indexRange(0, j.scan.projections.count)
 	return &haloReader{
-		rowReader: newScanReader(j.scan, projections, withHalos(rows, halo, j.scan.rows), heldRows),
+		rowReader: newScanReader(j.uprightScan(), projections, withHalos(rows, halo, j.scan.rows), heldRows),
 		layout:    l, halo: halo, detectorRows: j.scan.rows,
 		kept: l.onHost(make([]float32, 2*halo*l.rowLen())), keptEnd: -halo,
 	}

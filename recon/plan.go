@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/files/scanfile"
 	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/ops/tomo"
 )
@@ -16,12 +17,15 @@ type Options struct {
 	// Angles has one angle for each projection, in radians and in any order. Nil takes the scan's own.
 	Angles []float64
 	// Axis is the rotation axis's detector column, with bin centres at whole numbers. Nil finds it.
+	// If a file says that its frames are flipped, this is a column of the frames as they are stored.
 	Axis *float64
 
 	// Energy is the beam's, in keV. DetectorDistance, from the axis, and PixelSize are in metres.
 	// Where a step needs one that is zero, it is read from the scan's file.
 	Energy, DetectorDistance, PixelSize float64
 
+	// Monitor divides each frame, less its dark, by the beam monitor that a NeXus file has in control/data.
+	Monitor bool
 	// NoLog is for a scan that holds line integrals already.
 	NoLog bool
 	// AirBins, if not 0, subtracts from each projection row its mean over that many bins at both ends.
@@ -89,6 +93,7 @@ type job struct {
 	opts       Options // with the angles filled in
 	info       Info
 	scanDigest string
+	monitor    scanfile.Monitor // if it is used
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage
@@ -111,6 +116,9 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 		return nil, err
 	}
 	if err := j.settleSetup(); err != nil {
+		return nil, err
+	}
+	if err := j.readMonitor(); err != nil {
 		return nil, err
 	}
 	if err := j.checkOptions(); err != nil {
@@ -174,7 +182,7 @@ func (j *job) settleGeometry() error {
 
 func (j *job) geometry() tomo.Geometry {
 	return tomo.Geometry{
-		Bins: j.scan.bins, Angles: j.opts.Angles, Axis: []float64{j.info.Axis},
+		Bins: j.scan.bins, Angles: j.opts.Angles, Axis: []float64{j.uprightColumn(j.info.Axis)},
 		Height: j.opts.Height, Width: j.opts.Width, Grid: j.opts.Grid,
 	}
 }

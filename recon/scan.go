@@ -50,15 +50,21 @@ func OpenScan(path string, opts ScanOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width, projections: fileFrames(file.Projections)}
+	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width}
 	s.inputs = anchored(path, opts.Flats, opts.FlatsAfter, opts.Darks)
-	if file.Darks != nil {
-		s.darks = new(fileFrames(file.Darks))
-	}
-	for _, group := range file.Flats {
-		s.flats, s.flatPositions = append(s.flats, fileFrames(group.Frames)), append(s.flatPositions, group.Position)
-	}
+	s.viewFrames(scanfile.Flips{})
 	return s, nil
+}
+
+// viewFrames has the scan read its file's frames, mirrored as flips say.
+func (s *Scan) viewFrames(flips scanfile.Flips) {
+	s.projections, s.flats, s.flatPositions = fileFrames(s.file.Projections.Flipped(flips)), nil, nil
+	if s.file.Darks != nil {
+		s.darks = new(fileFrames(s.file.Darks.Flipped(flips)))
+	}
+	for _, group := range s.file.Flats {
+		s.flats, s.flatPositions = append(s.flats, fileFrames(group.Flipped(flips))), append(s.flatPositions, group.Position)
+	}
 }
 
 // anchored keeps paths right if the program changes its working folder. It drops empty ones.
@@ -128,25 +134,40 @@ func (d ScanData) frames(values []float32) frames {
 // Shape returns the number of projections, and the detector's rows and bins. A sinogram has one row.
 func (s *Scan) Shape() (projections, rows, bins int) { return s.projections.count, s.rows, s.bins }
 
-// Angles returns the angles that the file records, in radians, or [ErrNoAngles]. unit is "rad" or "deg"; if it
-// is empty or "auto", the file's unit is used, or else the one that the values suggest. note then says which.
+// Angles returns the angles that the file records, in radians, or [ErrNoAngles]. unit is "rad", "deg" or "mrad".
+// If it is empty or "auto", the file's unit is used, or else the only one that the values fit, and note says which.
+// Failing that, the error matches [ErrAngleUnit].
 func (s *Scan) Angles(unit string) (radians []float64, note string, err error) {
+	if s.file == nil {
+		return resolveAngles(s.path, unit, func() (angles.List, error) { return angles.List{}, ErrNoAngles })
+	}
+	return resolveAngles(s.path, unit, s.file.Angles)
+}
+
+// ReadAngles is as [Scan.Angles], for the angles in an array or text file. That has an entry for each projection or,
+// for NXtomo, for each frame; those of flats and darks are then ignored.
+func (s *Scan) ReadAngles(path, unit string) (radians []float64, note string, err error) {
+	selection := angles.Selection{Projections: s.projections.count}
+	if s.file != nil {
+		selection = s.file.Selection()
+	}
+	return resolveAngles(path, unit, func() (angles.List, error) { return angles.Read(path, selection) })
+}
+
+func resolveAngles(path, unit string, read func() (angles.List, error)) (radians []float64, note string, err error) {
 	want := angles.Auto
 	if unit != "" {
 		if want, err = angles.ParseUnit(unit); err != nil {
 			return nil, "", err
 		}
 	}
-	if s.file == nil {
-		return nil, "", ErrNoAngles
-	}
-	list, err := s.file.Angles()
+	list, err := read()
 	if err != nil {
 		return nil, "", err
 	}
 	resolved, err := list.Resolve(want)
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", s.path, err)
+		return nil, "", fmt.Errorf("%s: %w", path, err)
 	}
 	if want == angles.Auto {
 		note = fmt.Sprintf("Angles are taken as %v because %s.", resolved.Unit, resolved.Reason)

@@ -11,6 +11,8 @@ import (
 // and the profile all derive from this list, so a new correction is a file with its stage and a line here.
 var stages = []func(*job) stage{
 	// On counts, as (rows, projections, bins):
+	flipStage,
+	monitorStage,
 	correctStage,
 	// On line integrals of that shape:
 	ringStage,

@@ -16,6 +16,7 @@ func weightStage(j *job) stage {
 		name:       "weights",
 		parameters: values{"angle_digest": digest(j.opts.Angles)},
 		survey: func(context.Context, *sample) error {
+			j.warnOfZeroAngles()
 			wedge := axis.NewSearch(j.opts.Angles, j.scan.bins).MissingWedge()
 			if degrees := wedge * 180 / math.Pi; degrees > 0 {
 				j.warn(MissingWedge, values{"degrees": degrees},
@@ -24,6 +25,27 @@ func weightStage(j *job) stage {
 			return nil
 		},
 		record: func(r *engine.Recorder, s *deviceSlab) { tomo.WeighAngles(r, s.data, s.data, j.opts.Angles) },
+	}
+}
+
+// warnOfZeroAngles looks for a run of zeros among angles that otherwise move at every step. It is what is left of a
+// dataset whose writing was cut short, where HDF5 itself shows no sign of that.
+func (j *job) warnOfZeroAngles() {
+	first, last := 0, 0
+	for i, angle := range j.opts.Angles[1:] {
+		switch {
+		case angle != j.opts.Angles[i]:
+		case angle != 0:
+			return // several frames are taken at each angle
+		case last == 0:
+			first, last = i, i+1
+		case last == i:
+			last++
+		}
+	}
+	if first > 0 {
+		j.warn(AnglesZero, values{"first": first, "last": last},
+			"projections %d to %d all have the angle 0, as if theirs were never written.", first, last)
 	}
 }
 

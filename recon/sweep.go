@@ -66,7 +66,7 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	}, 1)
 	defer runner.Close()
 	fill := func(_ context.Context, shift []float32, index, _ int) error {
-		shift[0] = float32(axes[index] - axes[0])
+		shift[0] = float32(j.uprightColumn(axes[index]) - j.uprightColumn(axes[0]))
 		return nil
 	}
 	if err := runner.Stream(ctx, slab.Sink[float32](sink), fill, len(axes)); err != nil {

@@ -17,7 +17,7 @@ import (
 )
 
 // passingCases are patterns of the folders of simulated scans that must pass.
-var passingCases = []string{"input-angle-text", "input-two-numbers"}
+var passingCases = []string{"input-*"}
 
 // A caseRun is a command line, and what it must give. It is one of the runs in a folder's case.json.
 type caseRun struct {

@@ -13,8 +13,6 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
-
-	"github.com/scoria/scoria/internal/files/angles"
 )
 
 const (
@@ -85,9 +83,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // inOwnTerms gives an error's message, with a flag in place of the engine's option that it advises.
 func inOwnTerms(err error) string {
-	if errors.Is(err, angles.ErrUnitNeeded) {
-		return err.Error() + "; pass --angle-unit deg or --angle-unit rad"
-	}
 	return strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
 }
 

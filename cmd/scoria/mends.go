@@ -20,6 +20,8 @@ var mends = []struct {
 	{volume.ErrHasJob, "pass --resume to finish that job, or --force to replace it"},
 	{volume.ErrHasImages, "use another folder, or pass --force to write beside them"},
 	{recon.ErrOtherJob, "give the same flags as then, or pass --force alone to start again"},
+	{recon.ErrAngleUnit, "pass --angle-unit deg or --angle-unit rad"},
+	{recon.ErrNoMonitor, "leave out --monitor, or try --air-bins"},
 	{recon.ErrNoBeam, "if the scan holds line integrals, use --no-log"},
 	{recon.ErrNoEnergy, "give it with --energy"},
 	{recon.ErrNoDetectorDistance, "give it with --detector-distance"},
@@ -27,6 +29,8 @@ var mends = []struct {
 	{recon.ErrMemory, "raise --memory, or lower --slab-rows or --slice-shape"},
 
 	{recon.LikeIntegrals, "If it holds line integrals and not counts, use --no-log."},
+	{recon.BeamMoves, "Divide by it with --monitor."},
+	{recon.AnglesZero, "Give others with --angles or --angle-range."},
 	{recon.AxisWeak, "Compare others with --sweep, and give one with --axis."},
 	{recon.ChunksReread, "See --memory."},
 }

@@ -23,8 +23,9 @@ func cleanVolume(t *testing.T, file string) string {
 func TestAwkwardFilesGiveTheCleanVolume(t *testing.T) {
 	t.Chdir(shareddata.Dir(t, "files"))
 	for clean, twins := range map[string][]string{
-		"clean.npy": {"decimal", "neg", "neg/proj_*.tif", "flatafter/proj_*.tif", "imagej_signed16.tif", "whiteiszero.tif", "clean.npy --angles mrad.txt"},
-		"clean.h5":  {"vds_ulimit/many.h5"},
+		"clean.npy":     {"decimal", "neg", "neg/proj_*.tif", "flatafter/proj_*.tif", "imagej_signed16.tif", "whiteiszero.tif", "clean.npy --angles mrad.txt"},
+		"keys_clean.nx": {"x_flipped.nx"},
+		"clean.h5":      {"vds_ulimit/many.h5"},
 	} {
 		truth := cleanVolume(t, clean)
 		for _, args := range twins {
@@ -36,7 +37,7 @@ func TestAwkwardFilesGiveTheCleanVolume(t *testing.T) {
 func TestFaultyFilesAreRefusedWithTheCause(t *testing.T) {
 	t.Chdir(shareddata.Dir(t, "files"))
 	for args, parts := range map[string][]string{
-		"theta_unwritten.h5": {"/exchange/theta", "3 of its 36 chunks were never written"},
+		"theta_unwritten.h5": {"/exchange/theta", "3 of its 36 chunks were never written", "--angles"},
 		"keys_unwritten.nx":  {"image_key", "never written"},
 		"twoscans":           {"several scans", "'twoscans/scan1_*.tif'"},
 		"flatafter":          {"more than one series", "'flatafter/proj_*.tif'"},

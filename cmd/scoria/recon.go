@@ -25,6 +25,7 @@ type reconCommand struct {
 	Flats      string `placeholder:"F" help:"Flat fields, in place of the scan's own."`
 	FlatsAfter string `placeholder:"F" help:"Flat fields taken after the last projection."`
 	Darks      string `placeholder:"F" help:"Dark fields, in place of the scan's own."`
+	Monitor    bool   `help:"Divide each frame, less its dark, by the beam monitor of an NXtomo file."`
 	NoLog      bool   `help:"Take no logarithm: the scan holds line integrals."`
 	AirBins    int    `placeholder:"N" help:"Subtract from each row its mean over N bins of air at both ends."`
 	Rings      bool   `help:"Remove rings, by the sorting method."`
@@ -118,7 +119,7 @@ func (c *reconCommand) checkOutputs() error {
 
 func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, err error) {
 	opts = recon.Options{
-		Axis: c.Axis.given, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
+		Axis: c.Axis.given, Monitor: c.Monitor, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
 		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
 		Energy: c.Energy, DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
@@ -127,19 +128,30 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 	if c.Rings {
 		opts.Rings = &tomo.RingOptions{Window: c.RingWindow}
 	}
-	if c.Angles == "" && c.AngleRange == "" && !c.Endpoint {
-		var note string
-		if opts.Angles, note, err = scan.Angles(c.AngleUnit.String()); !errors.Is(err, recon.ErrNoAngles) {
-			if note != "" {
-				a.notef("%s", note)
-			}
-			return opts, err
+	var note string
+	if opts.Angles, note, err = c.angles(a, scan); note != "" {
+		a.notef("%s", note)
+	}
+	return opts, err
+}
+
+// angles returns the angles that the flags give, or else the scan's own, with a note on what was assumed.
+func (c *reconCommand) angles(a *app, scan *recon.Scan) (radians []float64, note string, err error) {
+	if c.Angles != "" {
+		return scan.ReadAngles(c.Angles, c.AngleUnit.String())
+	}
+	if c.AngleRange == "" && !c.Endpoint {
+		switch radians, note, err = scan.Angles(c.AngleUnit.String()); {
+		case err == nil || errors.Is(err, recon.ErrAngleUnit):
+			return radians, note, err
+		case !errors.Is(err, recon.ErrNoAngles):
+			return nil, "", fmt.Errorf("%w; --angles or --angle-range can stand in for the scan's own angles", err)
 		}
-		a.notef("The scan records no angles, so they are taken as even steps over 0:180 degrees. See --angles and --angle-range.")
+		note = "The scan records no angles, so they are taken as even steps over 0:180 degrees. See --angles and --angle-range."
 	}
 	projections, _, _ := scan.Shape()
-	opts.Angles, _, err = c.radians(a, projections)
-	return opts, err
+	radians, _, err = c.radians(a, projections)
+	return radians, note, err
 }
 
 func (c *reconCommand) report(a *app, saved recon.Saved, info recon.Info, device string, seconds float64) error {

@@ -51,6 +51,22 @@ func init() {
 			counts[5], counts[300] = 0, float32(math.NaN())
 			return stepCall("correct", zeros[float32](37, 203), ArrayOf(counts, 37, 203))
 		})},
+	}), step("divide_by_monitor", Op{
+		record: func(r *recording) {
+			src := r.float("src")
+			tomo.DivideByMonitor(r.Recorder, r.float("dst"), src, nil, fallingBeam(src.Shape()[0]))
+		},
+		compare: func(c Call) float64 {
+			shape, want := c.Arrays["src"].Shape, []float64(nil)
+			monitor := fallingBeam(shape[0])
+			for i, count := range c.floats("src") {
+				want = append(want, float64(count)/monitor[i/shape[1]])
+			}
+			return reference.RelativeL2(c.floats("dst"), want)
+		},
+		checks: []Check{checkOf("tomo monitor", 1e-6, func() []Call {
+			return stepCall("divide_by_monitor", zeros[float32](37, 203), uniform(1, 37, 203))
+		})},
 	}), step("remove_rings", Op{
 		record: func(r *recording) {
 			tomo.RemoveRings(r.Recorder, r.float("dst"), r.float("src"), tomo.RingOptions{Window: window})
@@ -63,6 +79,13 @@ func init() {
 			return stepCall("remove_rings", zeros[float32](137, 203), uniform(1, 137, 203))
 		})},
 	}))
+}
+
+func fallingBeam(frames int) (monitor []float64) {
+	for frame := range frames {
+		monitor = append(monitor, math.Exp(-float64(frame)/float64(frames)))
+	}
+	return monitor
 }
 
 // step completes the entry of an op from src to dst.

@@ -19,6 +19,7 @@ type Frames struct {
 	axes          axes
 	indices       []int // of each frame along its axis, ascending
 	height, width int
+	flips         Flips
 }
 
 // axes tells which of an array's axes count frames and rows. Columns come last.
@@ -97,9 +98,10 @@ func (f *Frames) Read(dst []float32, first, frames, row, rows int) error {
 			n++
 		}
 		size := n * rows * f.width
-		if err := f.readRun(dst[:size], indices[0], n, row, rows); err != nil {
+		if err := f.readRun(dst[:size], indices[0], n, f.storedRow(row, rows), rows); err != nil {
 			return err
 		}
+		mirror(dst[:size], rows, f.width, f.flips)
 		indices, dst = indices[n:], dst[size:]
 	}
 	return nil

@@ -89,7 +89,9 @@ func (t *tracer) visit(h *scope, file string, object id, at string, depth int) {
 			if t.followLink(h, file, object, at, link, "", depth) {
 				continue
 			}
-			_ = h.Try(func(h *scope) { t.visit(h, file, h.Open("H5Oopen", object, link, defaults), path.Join(at, link), depth+1) })
+			_ = h.Try(func(h *scope) {
+				t.visit(h, file, h.Open("H5Oopen", object, link, defaults), path.Join(at, link), depth+1)
+			})
 		}
 	}
 }

@@ -1,0 +1,73 @@
+package recon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/files/scanfile"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// monitorStage evens out the beam's strength in the projections and the flats, by the scan's own record of it.
+func monitorStage(j *job) stage {
+	if !j.opts.Monitor {
+		return stage{name: "monitor", survey: j.warnOfMovingBeam}
+	}
+	return stage{
+		name:       "monitor",
+		parameters: values{"monitor": true, "monitor_digest": digest(j.monitor.Projections, j.monitor.Flats)},
+		record:     func(r *engine.Recorder, s *deviceSlab) { j.divideByMonitor(r, s, j.monitor.Projections) },
+	}
+}
+
+// readMonitor comes before the stages are first recorded, which is before any survey.
+func (j *job) readMonitor() (err error) {
+	if j.opts.Monitor {
+		j.monitor, err = j.scan.relativeMonitor()
+	}
+	return err
+}
+
+// divideByMonitor works in place. strengths is the monitor at each of the slab's projections.
+func (j *job) divideByMonitor(r *engine.Recorder, s *deviceSlab, strengths []float64) {
+	tomo.DivideByMonitor(r, s.data, s.data, s.darks, strengths)
+	if s.flats != nil {
+		tomo.DivideByMonitor(r, s.flats, s.flats, s.darks, j.monitor.Flats)
+	}
+}
+
+// relativeMonitor returns the monitor over its mean for the projections. Counts then keep their scale, and so does an
+// open beam that is found from them.
+func (s *Scan) relativeMonitor() (scanfile.Monitor, error) {
+	if s.file == nil {
+		return scanfile.Monitor{}, ErrNoMonitor
+	}
+	m, err := s.file.Monitor()
+	if err != nil {
+		return m, fmt.Errorf("cannot divide by the monitor: %w", err)
+	}
+	mean := 0.0
+	for _, strength := range m.Projections {
+		mean += strength / float64(len(m.Projections))
+	}
+	for _, strengths := range [][]float64{m.Projections, m.Flats} {
+		for i := range strengths {
+			strengths[i] /= mean
+		}
+	}
+	return m, nil
+}
+
+func (j *job) warnOfMovingBeam(context.Context, *sample) error {
+	const steadyPercent = 2 // room for the monitor's own noise
+	// A monitor that is absent or faulty could not be used, so it is no reason to warn.
+	if m, err := j.scan.relativeMonitor(); err == nil {
+		all := slices.Concat(m.Projections, m.Flats)
+		if percent := 100 * (1 - slices.Min(all)/slices.Max(all)); percent > steadyPercent {
+			j.warn(BeamMoves, values{"percent": percent}, "the scan's monitor shows the beam changing by %.0f%%.", percent)
+		}
+	}
+	return nil
+}
