@@ -74,7 +74,7 @@ func TestFindsTheAxis(t *testing.T) {
 				want := float64(c.bins-1)/2 + c.offset*(2*random.Float64()-1)
 				got := find(random, grains(random, c.reach), c.angles, c.angles, c.bins, want, c.noise)
 				if worst = max(worst, math.Abs(got.Axis-want)); math.Abs(got.Axis-want) > 0.5 || got.Doubt != "" {
-					t.Errorf("seed %d: %+v, want %.2f", seed, got, want)
+					t.Errorf("seed %d: %v, want %.2f; %s", seed, got.Axis, want, got.Doubt)
 				}
 			}
 			t.Logf("worst error %.2f", worst)
@@ -102,7 +102,7 @@ func TestDoubts(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 3))
 			got := find(random, grains(random, c.reach), c.taken, c.stated, c.bins, 0.45*float64(c.bins), c.noise)
 			if got.Doubt == "" || !strings.Contains(got.Doubt, c.want) || !(got.Axis >= 0 && got.Axis < float64(c.bins)) {
-				t.Errorf("%s, seed %d: %+v, want a doubt with %q", name, seed, got, c.want)
+				t.Errorf("%s, seed %d: %v with the doubt %q, want %q", name, seed, got.Axis, got.Doubt, c.want)
 			}
 		}
 	}
@@ -120,6 +120,6 @@ func TestHeightsOutsideTheBeamAreOutvoted(t *testing.T) {
 		return row
 	})
 	if math.Abs(got.Axis-103.3) > 0.2 || got.Doubt != "" {
-		t.Errorf("%+v, want 103.3", got)
+		t.Errorf("%v, want 103.3; %s", got.Axis, got.Doubt)
 	}
 }

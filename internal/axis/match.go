@@ -17,6 +17,8 @@ const (
 	weakMatch, weakRival, weakError = 0.6, 0.9, 0.25
 	// overlapPenalty keeps a mirror near one end, which compares few bins, from winning by chance.
 	overlapPenalty = 0.25
+	// agreement is how near, in bins, two estimates count as the same.
+	agreement = 0.15
 )
 
 // Estimate is the outcome of a search.
@@ -25,17 +27,42 @@ type Estimate struct {
 	Axis float64
 	// Doubt says why the estimate is weak, or is empty.
 	Doubt string
+	// Curve is how well opposite projections match, up to 1, about each half bin from 0 on. It may be nil.
+	Curve []float64
 }
 
 // Find estimates the axis from some heights of the detector. row returns the finite line integrals of one of
 // Projections at one of them. With nothing to go on, the estimate is the detector's middle.
 func (s *Search) Find(heights int, row func(height, projection int) []float64) Estimate {
 	blind := Estimate{Axis: float64(s.bins-1) / 2}
-	if s.bins < minBins || s.seam > math.Pi/4 {
+	if s.blind() {
 		blind.Doubt = fmt.Sprintf("the search needs %d bins, and angles that span nearly a half turn", minBins)
 		return blind
 	}
 	rows := s.prepare(heights, row)
+	best := s.bestFit(rows)
+	if math.IsInf(best.standardError, 1) {
+		blind.Doubt = "the projections show no features to match"
+		return blind
+	}
+	estimate := Estimate{Axis: best.axis, Doubt: s.doubt(best), Curve: best.curve}
+	switch {
+	case s.fullTurn:
+		estimate = s.findOffset(rows, estimate)
+	case len(s.views) <= 2 && s.travel(s.seam) > fastSeam:
+		// Where both agree, the plain fit stands: it assumes less of the object.
+		if axis := s.crossSeam(rows, best.axis); math.Abs(axis-best.axis) > agreement {
+			estimate.Axis = min(max(axis, 0), float64(s.bins-1))
+		}
+	}
+	estimate.Axis = math.Round(estimate.Axis*100) / 100
+	return estimate
+}
+
+func (s *Search) blind() bool { return s.bins < minBins || s.seam > math.Pi/4 }
+
+// bestFit smooths as much as the noise calls for.
+func (s *Search) bestFit(rows []map[int][]float64) fit {
 	best := fit{standardError: math.Inf(1)}
 	finest := max(1, float64(s.bins)/512, s.travel(s.seam)/2)
 	for _, factor := range []float64{1, 2, 4, 8} {
@@ -47,11 +74,7 @@ func (s *Search) Find(heights int, row func(height, projection int) []float64) E
 			break
 		}
 	}
-	if math.IsInf(best.standardError, 1) {
-		blind.Doubt = "the projections show no features to match"
-		return blind
-	}
-	return Estimate{Axis: math.Round(best.axis*100) / 100, Doubt: s.doubt(best)}
+	return best
 }
 
 func (s *Search) doubt(f fit) string {
@@ -63,11 +86,15 @@ func (s *Search) doubt(f fit) string {
 	case f.rival > weakRival:
 		return "another position fits nearly as well"
 	case f.standardError > weakError:
-		return fmt.Sprintf("noise leaves it uncertain by about %.1f bins", 2*f.standardError)
-	case s.MissingWedge() > 0 && s.seam > math.Pi/36:
+		return uncertain(f.standardError)
+	case s.MissingWedge() > 0 && s.seam > math.Pi/15:
 		return "no two projections are nearly opposite"
 	}
 	return ""
+}
+
+func uncertain(standardError float64) string {
+	return fmt.Sprintf("noise leaves it uncertain by about %.1f bins", 2*standardError)
 }
 
 // prepare returns each height's rows by projection, rid of single outliers. Heights that are rougher than most,
@@ -79,13 +106,11 @@ func (s *Search) prepare(heights int, row func(height, projection int) []float64
 		rows[h] = map[int][]float64{}
 		for _, p := range needed {
 			raw := row(h, p)
-			clean := slices.Clone(raw)
 			for x := 1; x < s.bins-1; x++ {
 				a, b, c := raw[x-1], raw[x], raw[x+1]
-				clean[x] = max(min(a, b), min(max(a, b), c))
 				roughness[h] += (a - 2*b + c) * (a - 2*b + c)
 			}
-			rows[h][p] = clean
+			rows[h][p] = despeckle(raw)
 		}
 	}
 	ranked := slices.DeleteFunc(slices.Sorted(slices.Values(roughness)), func(r float64) bool { return r == 0 })
@@ -99,12 +124,33 @@ func (s *Search) prepare(heights int, row func(height, projection int) []float64
 	return rows
 }
 
+// despeckle takes the median of each bin and its neighbours.
+func despeckle(raw []float64) []float64 {
+	clean := slices.Clone(raw)
+	for x := 1; x < len(raw)-1; x++ {
+		a, b, c := raw[x-1], raw[x], raw[x+1]
+		clean[x] = max(min(a, b), min(max(a, b), c))
+	}
+	return clean
+}
+
+// profile estimates one height's row in a direction.
+func (s *Search) profile(height map[int][]float64, direction, smoothing float64) []float64 {
+	profile := make([]float64, s.bins)
+	projections, weights := s.blend(direction, smoothing)
+	for k, p := range projections {
+		floats.AddScaled(profile, weights[k], height[p])
+	}
+	return profile
+}
+
 // fit is the best mirror at one smoothing.
 type fit struct {
 	axis, standardError float64
-	match               float64 // the correlation of opposite slopes, at most 1
-	rival               float64 // the next best peak, as a share of this one
-	unmirrored          float64 // their correlation as they are
+	match               float64   // the correlation of opposite slopes, at most 1
+	rival               float64   // the next best peak, as a share of this one
+	unmirrored          float64   // their correlation as they are
+	curve               []float64 // as in Estimate
 }
 
 // risk ranks fits. A poor match is likely to be the wrong peak, however sharp.
@@ -113,21 +159,13 @@ func (f fit) risk() float64 { return f.standardError / max(f.match*f.match*f.mat
 func (s *Search) fit(rows []map[int][]float64, smoothing float64) fit {
 	kernel := slopeKernel(smoothing)
 	n := s.bins - len(kernel) + 1 // the slopes that are clear of both ends
-	fft := fourier.NewFFT(1 << int(math.Ceil(math.Log2(float64(2*n)))))
+	fft := fourier.NewFFT(powerOfTwo(2 * n))
 	spectrum, energy, alike := make([]complex128, fft.Len()/2+1), make([]float64, n), 0.0
 	for _, view := range s.views {
-		var projections [2][]int
-		var weights [2][]float64
-		for side := range 2 {
-			projections[side], weights[side] = s.blend(view+float64(side)*math.Pi, smoothing)
-		}
 		for _, height := range rows {
 			var slopes [2][]float64
 			for side := range slopes {
-				profile := make([]float64, s.bins)
-				for k, p := range projections[side] {
-					floats.AddScaled(profile, weights[side][k], height[p])
-				}
+				profile := s.profile(height, view+float64(side)*math.Pi, smoothing)
 				floats.AddConst(-profile[0], profile) // so that a level row has slopes of exactly 0
 				slopes[side] = make([]float64, fft.Len())
 				for x := range n {
@@ -147,6 +185,8 @@ func (s *Search) fit(rows []map[int][]float64, smoothing float64) fit {
 	floats.Scale(2/float64(fft.Len()), products)
 	f := bestMirror(products, energy)
 	f.axis += float64(len(kernel) / 2)
+	ends := make([]float64, len(kernel)-1)
+	f.curve = slices.Concat(ends, f.curve, ends)
 	f.unmirrored = 2 * alike / floats.Sum(energy)
 	f.standardError /= math.Sqrt(float64(len(rows)*len(s.views)) / (2 * smoothing))
 	return f
@@ -191,8 +231,12 @@ func bestMirror(products, energy []float64) fit {
 	shift := max(-2, min(2, (right-left)/(2*curvature)))
 	match := min(1, middle+curvature*shift*shift/2)
 	from, to := overlap(peak)
+	curve := make([]float64, len(products))
+	for m := range curve {
+		curve[m] = (1 + overlapPenalty) * score(m, overlapPenalty)
+	}
 	return fit{
-		axis: (float64(peak) + shift) / 2, match: match, rival: second / top,
+		axis: (float64(peak) + shift) / 2, match: match, rival: second / top, curve: curve,
 		standardError: math.Sqrt(2*(1-match+none)/curvature/float64(to-from)) / 2,
 	}
 }

@@ -3,6 +3,9 @@
 // A projection is the mirror image, about the axis, of the one half a turn later. The search builds such
 // opposite pairs, by interpolation in a full turn and by extrapolation to the seam of a half turn, and finds the
 // mirror that matches their slopes best. It needs a few dozen projections, and works in float64 on the host.
+//
+// seam.go is for a half turn of few angles, offset.go for an axis near the detector's end, and tilt.go for one
+// that leans. coverage.go tells what the angles leave out.
 package axis
 
 import (
@@ -26,11 +29,14 @@ type Search struct {
 	step   float64   // the mean, leaving out the widest gap
 	seam   float64   // by how much the best two projections miss being opposite
 	views  []float64 // directions that have projections near them and near their opposites
+
+	fullTurn bool
+	closest  map[float64][]int // to each view and its opposite, as nearest gives them
 }
 
 // NewSearch takes at least one finite angle, in radians and in any order.
 func NewSearch(angles []float64, bins int) *Search {
-	s := &Search{bins: bins, angles: angles}
+	s := &Search{bins: bins, angles: angles, fullTurn: FullTurn(angles), closest: map[float64][]int{}}
 	n := len(angles)
 	sorted := make([]float64, n)
 	for i, angle := range angles {
@@ -60,6 +66,9 @@ func NewSearch(angles []float64, bins int) *Search {
 	for i := range count {
 		s.views = append(s.views, views[i*len(views)/count])
 	}
+	for _, view := range s.views {
+		s.closest[view], s.closest[view+math.Pi] = s.sortNearest(view), s.sortNearest(view+math.Pi)
+	}
 	return s
 }
 
@@ -85,9 +94,14 @@ func (s *Search) Projections() (needed []int) {
 	return slices.Compact(needed)
 }
 
-// nearest returns up to count projections, the closest to a direction first. Many views need only two each.
-func (s *Search) nearest(view float64, count int) []int {
-	count = min(count, max(2, maxBlend/len(s.views)), max(1, len(s.angles)/2))
+// nearest returns up to count projections, the closest to a view or its opposite first.
+func (s *Search) nearest(direction float64, count int) []int {
+	return s.closest[direction][:min(count, len(s.closest[direction]))]
+}
+
+// sortNearest finds as many as can be of use. Many views need only two each.
+func (s *Search) sortNearest(view float64) []int {
+	count := min(max(2, maxBlend/len(s.views)), max(1, len(s.angles)/2))
 	var best []int
 	for i, angle := range s.angles {
 		at, _ := slices.BinarySearchFunc(best, wrap(angle-view), func(j int, away float64) int {
