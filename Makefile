@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -51,6 +51,14 @@ test-current:
 	tools/setup.sh test lavapipe
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests \
 		-run 'Golden|Silx' -skip '//floor|///floor'
+
+# The self-checks with 4, 8 and 16 SIMD lanes. The device is chosen by its width, so one that ignores it fails.
+# Mesa's shader cache must be off, since it mixes the widths up.
+test-lanes: build
+	tools/setup.sh run
+	for bits in 128 256 512; do \
+		MESA_SHADER_CACHE_DISABLE=true LP_NATIVE_VECTOR_WIDTH=$$bits bin/scoria selftest --device "$$bits bits" || exit 1; \
+	done
 
 # Shards under srun and a job array, on a one-node Slurm that the test starts on loopback.
 test-slurm:

@@ -42,5 +42,5 @@ func (a *alarms) verdict(status []uint32) error {
 		return err
 	}
 	return fmt.Errorf("%s: the results are wrong, since %s ends a thread's loops after 65,535 iterations in all: "+
-		"give each thread less to do, or use Mesa 26.2 or later", a.kernels[4*at/a.stride], d.info.Driver)
+		"give each thread less to do, or use Mesa 25.0.7 or later", a.kernels[4*at/a.stride], d.info.Driver)
 }

@@ -207,7 +207,7 @@ func TestQuirksGoByVendorDriverAndVersion(t *testing.T) {
 		"NVIDIA":        {quirksOf(vendorNVIDIA, 4, 1), quirk{}},
 		"Apple":         {quirksOf(vendorApple, vk.DriverIDMoltenvk, 10300), quirk{faults: slowPrecise | racyPipelines}},
 		"lavapipe 22.3": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 1), quirk{faults: limitsLoops, broken: PreserveNaN}},
-		"lavapipe 26.2": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 26<<22|2<<12|3), quirk{}},
+		"lavapipe 25.0": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 25<<22|7), quirk{}},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)

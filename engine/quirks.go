@@ -48,8 +48,9 @@ var quirks = []quirk{
 	{vendor: vendorQualcomm, broken: Float16 | Storage16},
 	{vendor: vendorVivante, broken: Float16 | Storage16},
 	// Mesa's LP_MAX_TGSI_LOOP_ITERATIONS: https://github.com/ggml-org/llama.cpp/issues/13813
-	// It was measured in 22.3, which gives its version as 1 and also takes NaN * 0 for 0 whatever it is asked.
-	{driver: vk.DriverIDMesaLlvmpipe, mended: 26<<22 | 2<<12, faults: limitsLoops, broken: PreserveNaN},
+	// It is in 22.3, which gives its version as 1 and also takes NaN * 0 for 0 whatever it is asked.
+	// Mesa 25.0.7 does neither.
+	{driver: vk.DriverIDMesaLlvmpipe, mended: 25<<22 | 7, faults: limitsLoops, broken: PreserveNaN},
 	// SPIRV-Cross marks its spvFAdd, spvFSub and spvFMul [[clang::optnone]].
 	{driver: vk.DriverIDMoltenvk, faults: slowPrecise},
 	// Metal shares objects between pipelines and does not guard them: https://github.com/KhronosGroup/MoltenVK/issues/1269

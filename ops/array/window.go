@@ -9,7 +9,9 @@ import (
 )
 
 // Window maps floats to 8-bit grey for display: low and NaN become 0, high becomes 255, and values beyond are
-// clipped. A uint8 is the grey level, and a uint32 is an opaque texel of it in RGBA or BGRA order.
+// clipped. Vulkan promises that of an infinity only on a device with [engine.PreserveNaN].
+//
+// A uint8 is the grey level, and a uint32 is an opaque texel of it in RGBA or BGRA order.
 // dst has the shape of src, and nil gives scratch. It returns dst.
 func Window[T uint8 | uint32](r *engine.Recorder, dst *engine.Tensor[T], src *engine.Tensor[float32], low, high float32) *engine.Tensor[T] {
 	c := op.Begin(r, "array.Window")
@@ -29,7 +31,7 @@ func Window[T uint8 | uint32](r *engine.Recorder, dst *engine.Tensor[T], src *en
 	}
 	texelBytes := int(unsafe.Sizeof(T(0)))
 	for from, to := range r.Split(src.Len(), texelBytes, 4) {
-		r.Dispatch(op.Kernel("array/window", 0, texelBytes == 4), engine.Grid{op.CeilDiv((to-from)*texelBytes, 4)},
+		r.Dispatch(op.NaNKernel("array/window", 0, texelBytes == 4), engine.Grid{op.CeilDiv((to-from)*texelBytes, 4)},
 			params{to - from, low, scale}, dst.Reshape(-1).Slice(from, to), src.Reshape(-1).Slice(from, to))
 	}
 	return dst

@@ -26,7 +26,7 @@ type FilterOptions struct {
 // and may be src. A nil dst gives scratch. FilterRows returns dst.
 //
 // Rows 2i and 2i+1 along the second-last axis share one complex transform. Each therefore has rounding errors in
-// proportion to the larger of the two, and a NaN in one spoils both. Nothing else affects a row's result.
+// proportion to the larger of the two, and a NaN in one may spoil both. Nothing else affects a row's result.
 func FilterRows(r *engine.Recorder, dst, src, response *engine.Tensor[float32], opts FilterOptions) *engine.Tensor[float32] {
 	call := op.Begin(r, "fft.FilterRows")
 	if !call.Usable("src", src) {

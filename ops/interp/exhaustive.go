@@ -23,9 +23,9 @@ func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *eng
 		perThread = 2
 	}
 	work := pairWork * perThread * s.centres
-	kernel := op.Kernel("interp/exhaustive_shared", work, groupSize, perThread)
+	kernel := op.NaNKernel("interp/exhaustive_shared", work, groupSize, perThread)
 	if isSoftware(r) && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) {
-		kernel = op.Kernel("interp/exhaustive_shuffle", work, groupSize, perThread, min(8, info.SubgroupSize))
+		kernel = op.NaNKernel("interp/exhaustive_shuffle", work, groupSize, perThread, min(8, info.SubgroupSize))
 	}
 	r.Dispatch(kernel, engine.Grid{op.CeilDiv(s.points, perThread), s.clouds},
 		struct{ Points, PointRows, Centres, CentreRows int }{s.points, points.Shape()[1], s.centres, centres.Shape()[1]},

@@ -33,7 +33,7 @@ func searchGrid(r *engine.Recorder, dst Neighbours, points, centres *engine.Tens
 
 	// In a uniform cloud, this reach nearly always holds three centres for every point of a tile.
 	reachShare := float32(0.35 * math.Pow(float64(tiles)/float64(s.centres), 2.0/3))
-	r.Dispatch(op.Kernel("interp/grid_search", 2*perLane*s.centres, lanes, perLane), engine.Grid{tiles * lanes, s.clouds},
+	r.Dispatch(op.NaNKernel("interp/grid_search", 2*perLane*s.centres, lanes, perLane), engine.Grid{tiles * lanes, s.clouds},
 		struct {
 			Points, PointRows, Centres, CentreRows int
 			ReachShare                             float32
@@ -49,7 +49,7 @@ func sortByCell(r *engine.Recorder, points *engine.Tensor[float32], s sizes, til
 	r.Dispatch(op.Kernel("interp/grid_sample", 10*gridSamples), engine.Grid{gridSamples, s.clouds},
 		struct{ Points, Rows int }{s.points, rows}, points, quantiles)
 	cells := engine.Scratch[uint32](r, s.clouds*s.points)
-	r.Dispatch(op.Kernel("interp/grid_cells", 0), engine.Grid{s.points, s.clouds},
+	r.Dispatch(op.NaNKernel("interp/grid_cells", 0), engine.Grid{s.points, s.clouds},
 		struct{ Points, Rows, Cells int }{s.points, rows, cellCount}, points, quantiles, cells)
 	_, order := array.Sort(r, nil, nil, cells, nil, array.SortOptions{KeyBits: bits.Len(uint(s.clouds*cellCount - 1))})
 	return order

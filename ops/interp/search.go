@@ -25,6 +25,8 @@ const (
 // clamped to [1e-10, 1e10], scaled to sum to 1.
 //
 // So a point with a NaN or infinite coordinate gets indices 0, 0, 0 and weights of 1/3, and is no error.
+// On a device without [engine.PreserveNaN], all that is said here of NaN and infinity rests on the driver doing
+// IEEE arithmetic, which Vulkan does not promise.
 func Search(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], opts Options) Neighbours {
 	dst, _ = search(r, op.Begin(r, "interp.Search"), dst, points, centres, opts.Method)
 	return dst

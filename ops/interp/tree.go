@@ -40,7 +40,7 @@ func searchTree(r *engine.Recorder, dst Neighbours, points, centres *engine.Tens
 	const stepWork, stepsPerLevel = 150, 4
 	walks := engine.Scratch[uint32](r, s.clouds, s.points, walkWords)
 	grid := engine.Grid{s.points, s.clouds}
-	kernel := op.Kernel("interp/tree_search", stepWork*stepsPerLevel*t.depth, t.depth/4+1)
+	kernel := op.NaNKernel("interp/tree_search", stepWork*stepsPerLevel*t.depth, t.depth/4+1)
 	// No walk visits a node twice. Nearly all end in the first dispatch, and cost the others one load.
 	for steps := 0; steps < t.records; steps += stepLimit {
 		r.Dispatch(kernel, grid, struct {

@@ -66,7 +66,7 @@ func Correct(r *engine.Recorder, dst, counts *engine.Tensor[float32], opts Corre
 		}
 		for params.FirstAngle < p.angles {
 			count := min(params.blend(opts.FlatPositions, p.firstAngle+params.FirstAngle), p.angles-params.FirstAngle)
-			r.Dispatch(op.Kernel("tomo/flat_field", 0), engine.Grid{bins, count, p.slices}, params, samples, p.of(counts), darks, flats)
+			r.Dispatch(op.NaNKernel("tomo/flat_field", 0), engine.Grid{bins, count, p.slices}, params, samples, p.of(counts), darks, flats)
 			params.FirstAngle += count
 		}
 		r.Dispatch(op.Kernel("tomo/repair", 0), engine.Grid{bins, p.angles, p.slices}, struct {

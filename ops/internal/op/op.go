@@ -15,6 +15,13 @@ func Kernel(name string, work int, constants ...any) engine.Kernel {
 	return engine.Kernel{Name: name, SPIRV: shaders.SPIRV(name), Work: work, Constants: constants}
 }
 
+// NaNKernel is Kernel for a shader that decides by the bits of a result which may be NaN or infinite.
+func NaNKernel(name string, work int, constants ...any) engine.Kernel {
+	k := Kernel(name, work, constants...)
+	k.PreserveNaN = true
+	return k
+}
+
 // Call checks the arguments of one op, and reports failures to the recorder under the op's name.
 type Call struct {
 	r    *engine.Recorder
