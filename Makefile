@@ -44,7 +44,7 @@ test-python-current: wheel
 test-race:
 	tools/setup.sh test
 	go test -race -skip TenThousand ./engine ./internal/files/arrayfile/... ./internal/files/atomicfile
-	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend' ./pipeline ./recon
+	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend|BeyondItsSlab|EveryOutput' ./pipeline ./recon ./internal/files/volume
 
 # The conformance tests again, on current lavapipe with its own limits.
 test-current:

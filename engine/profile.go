@@ -23,6 +23,8 @@ type StepTime struct {
 	Name  string
 	Count int
 	Time  time.Duration
+	// Section is the name given to [Recorder.Section], or empty. Steps in different sections are timed apart.
+	Section string
 }
 
 type profileKey struct{}
@@ -68,9 +70,9 @@ func (p *Profile) add(batches [][]*step, stamps []uint64, between func(from, to 
 	p.submissions += len(batches)
 	for _, batch := range batches {
 		for i, s := range batch {
-			at := slices.IndexFunc(p.steps, func(t StepTime) bool { return t.Name == s.name })
+			at := slices.IndexFunc(p.steps, func(t StepTime) bool { return t.Name == s.name && t.Section == s.section })
 			if at < 0 {
-				at, p.steps = len(p.steps), append(p.steps, StepTime{Name: s.name})
+				at, p.steps = len(p.steps), append(p.steps, StepTime{Name: s.name, Section: s.section})
 			}
 			p.steps[at].Count++
 			p.steps[at].Time += between(stamps[i], stamps[i+1])

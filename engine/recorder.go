@@ -20,14 +20,16 @@ type Recorder struct {
 	steps     []*step
 	constants map[string]*allocation // by content
 	checks    []runCheck
+	section   string
 	alarms    *alarms // nil until a step needs one
 }
 
 // step is a dispatch, a copy to an image, a copy (uses are destination and source) or a zero fill (one use).
 type step struct {
-	name string
-	uses []use
-	work int
+	name    string
+	section string
+	uses    []use
+	work    int
 
 	image  *Image
 	kernel *specialized
@@ -58,7 +60,17 @@ func (r *Recorder) Fail(err error) {
 	}
 }
 
+// Section calls record, and labels the steps that it adds, so that a [Profile] can tell the parts of a chain
+// apart. Where sections nest, the innermost counts.
+func (r *Recorder) Section(name string, record func()) {
+	outer := r.section
+	r.section = name
+	record()
+	r.section = outer
+}
+
 func (r *Recorder) add(s *step) {
+	s.section = r.section
 	if len(r.steps) >= maxSteps {
 		r.Fail(fmt.Errorf("%s: a program has at most %d steps", s.name, maxSteps))
 	}

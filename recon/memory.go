@@ -25,11 +25,12 @@ const (
 // memoryPlan divides a run's budget between slabs and decompressed rows.
 type memoryPlan struct {
 	slab.Memory
-	slabRows int
-	heldRows int
+	slabRows  int
+	heldRows  int
+	haloBytes int // that a haloReader keeps
 }
 
-func (m memoryPlan) slabBytes() int { return m.DeviceBytes + m.HostBytes }
+func (m memoryPlan) slabBytes() int { return m.DeviceBytes + m.HostBytes + m.haloBytes }
 
 func (j *job) budget() int { return cmp.Or(j.opts.MemoryBytes, defaultMemoryBytes) }
 
@@ -110,8 +111,7 @@ func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
 func (j *job) measure(stages chain, runs []int, slabRows int) (memoryPlan, error) {
 	c := j.slabChain(stages)
 	full, err := c.Measure(j.dev, slabRows)
-	plan := memoryPlan{Memory: full, slabRows: slabRows}
-	plan.HostBytes += 4 * c.SrcExtra // what a haloReader keeps
+	plan := memoryPlan{Memory: full, slabRows: slabRows, haloBytes: 4 * c.SrcExtra}
 	measured := map[int]bool{0: true}
 	for _, run := range runs {
 		rows := run % slabRows

@@ -81,7 +81,7 @@ type Info struct {
 	// Height and Width are a slice's.
 	Height, Width int
 	SlabRows      int
-	// DeviceBytes is the part of MemoryBytes that is set aside for the device.
+	// DeviceBytes is the part of MemoryBytes that is set aside for the device, with the buffers that it maps.
 	DeviceBytes int
 }
 
@@ -131,7 +131,7 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 	if err != nil {
 		return nil, err
 	}
-	j.info.SlabRows, j.info.DeviceBytes = memory.slabRows, memory.DeviceBytes
+	j.info.SlabRows, j.info.DeviceBytes = memory.slabRows, memory.DeviceBytes+memory.HostBytes
 	return &Plan{*j}, nil
 }
 

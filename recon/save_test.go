@@ -3,15 +3,19 @@ package recon_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/volume"
+	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
@@ -101,14 +105,64 @@ func TestAnInterruptedJobLeavesNoFileAndResumesInAFolder(t *testing.T) {
 	wantVolume(t, "slices/", want)
 }
 
-// The record in testdata is a stored format: it stays as it is, and every release must continue its job.
-func TestAFolderOfFormatVersion1Resumes(t *testing.T) {
-	dir := t.TempDir()
-	gputest.Check(t, os.CopyFS(dir, os.DirFS("testdata/folder-v1")))
+// The folders in testdata are a stored format: they stay as they are, and every release must continue their jobs.
+func TestAFolderOfEachFormatVersionResumes(t *testing.T) {
 	plan := newPlan(t, gputest.Open(t, engine.Options{}), rawData(), recon.Options{Height: 4, Width: 4})
-	saved := must(plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true}))
-	if status := must(recon.CheckFolder(dir)); saved.Kept != 1 || len(status.Missing) != 0 || status.RunID != saved.Record["run_id"] {
-		t.Errorf("saved %+v, with the status %+v", saved, status)
+	want, _ := volumeOf(t.Context(), t, plan, 0, rawRows)
+	for version := 1; version <= volume.FormatVersion; version++ {
+		dir := t.TempDir()
+		gputest.Check(t, os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/folder-v", version))))
+		saved := must(plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true}))
+		status := must(recon.CheckFolder(dir))
+		if saved.Kept != 1 || len(status.Missing) != 0 || status.RunID != saved.Record["run_id"] || saved.Record["format_version"] != version {
+			t.Errorf("version %d: saved %+v, with the status %+v", version, saved, status)
+		}
+		got, _, err := arrayfile.ReadFile[float32](dir)
+		gputest.Check(t, err)
+		if e := reference.RelativeL2(got, want); e > 1e-5 {
+			t.Errorf("version %d: relative difference %.3g", version, e)
+		}
+	}
+}
+
+func TestAResumedFolderKeepsTheAxisThatWasFoundFirst(t *testing.T) {
+	dev, dir := gputest.Open(t, engine.Options{}), t.TempDir()
+	first := newPlan(t, dev, rawData(), recon.Options{Axis: new(31.0)})
+	must(first.Save(t.Context(), dir, recon.SaveOptions{Shards: 2}))
+	path := filepath.Join(dir, "scoria-recon.json")
+	asIfFound := strings.Replace(string(must(os.ReadFile(path))), `"axis_found": false`, `"axis_found": true`, 1)
+	gputest.Check(t, os.WriteFile(path, []byte(asIfFound), 0o666))
+
+	second := newPlan(t, dev, rawData(), recon.Options{})
+	if saved := must(second.Save(t.Context(), dir, recon.SaveOptions{Resume: true})); saved.Axis != 31 || second.Info().Axis == 31 {
+		t.Errorf("saved with the axis %v, by a plan whose own is %v", saved.Axis, second.Info().Axis)
+	}
+	want, _ := volumeOf(t.Context(), t, first, 0, rawRows)
+	wantVolume(t, dir, want)
+}
+
+func TestSaveNeverWritesOverTheScan(t *testing.T) {
+	dir, data := t.TempDir(), rawData()
+	t.Chdir(dir)
+	files := map[string][]float32{"scan.npy": data.Projections, "flats.npy": data.Flats, "after.npy": data.Flats, "darks.npy": data.Darks}
+	for name, frames := range files {
+		shape := []int{len(frames) / (rawRows * rawBins), rawRows, rawBins}
+		gputest.Check(t, arrayfile.Write(name, frames, shape, arrayfile.CreateOptions{}))
+	}
+	scan := must(recon.OpenScan("scan.npy", recon.ScanOptions{Flats: "flats.npy", FlatsAfter: "after.npy", Darks: "darks.npy"}))
+	defer scan.Close()
+	plan := must(recon.NewPlan(t.Context(), gputest.Open(t, engine.Options{}), scan, recon.Options{Angles: tomo.HalfTurn(rawAngles)}))
+
+	t.Chdir(t.TempDir())
+	for name, frames := range files {
+		input := filepath.Join(dir, name)
+		for output, preview := range map[string]string{input: "", "v.npy": input, "slices/": input} {
+			_, err := plan.Save(t.Context(), output, recon.SaveOptions{Preview: preview, Force: true})
+			if !errors.Is(err, recon.ErrOutputIsInput) {
+				t.Errorf("to %s with the preview %q: %v", output, preview, err)
+			}
+		}
+		wantVolume(t, input, frames)
 	}
 }
 

@@ -25,6 +25,7 @@ var stages = []func(*job) stage{
 // A stage is one step of a reconstruction. Stages are made afresh for the survey and for each run, so they see
 // what the survey found and can keep a run's counts in their closures. Every field but the name may be left out.
 type stage struct {
+	// name is the section of its steps in an engine.Profile.
 	name string
 	// parameters go into the output's record, and must match for a folder to be continued. A stage that is off
 	// should give none, so that folders from before it existed still match.
@@ -104,7 +105,7 @@ func (c chain) record(r *engine.Recorder, dst *engine.Tensor[float32], s *device
 			s.dst = dst
 		}
 		if stage.record != nil {
-			stage.record(r, s)
+			r.Section(stage.name, func() { stage.record(r, s) })
 		}
 		if r.Err() != nil {
 			return

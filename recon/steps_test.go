@@ -1,6 +1,7 @@
 package recon_test
 
 import (
+	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -195,6 +196,9 @@ func TestAFolderNeverMixesTwoSetsOfParameters(t *testing.T) {
 		change(&opts)
 		_, err := newPlan(t, dev, data, opts).Save(t.Context(), dir, recon.SaveOptions{Resume: true})
 		gputest.WantError(t, err, want)
+		if !errors.Is(err, recon.ErrOtherJob) {
+			t.Errorf("%v is not ErrOtherJob", err)
+		}
 	}
 	_, err := plan.Save(t.Context(), dir, recon.SaveOptions{Resume: true, FirstRow: 1})
 	gputest.WantError(t, err, "rows was")
@@ -213,20 +217,29 @@ func heldBytes(dev *engine.Device) int {
 }
 
 func TestWhatIsAllocatedStaysWithinTheMemory(t *testing.T) {
-	const angles, rows, bins, memory = 30, 330, 32, 6 << 20
+	const angles, rows, bins = 30, 66, 32
 	data := recon.ScanData{Rows: rows, Bins: bins, Projections: slices.Repeat([]float32{1}, angles*rows*bins)}
 	dev := gputest.Open(t, engine.Options{})
-	plan := newPlan(t, dev, data, recon.Options{
-		Angles: tomo.HalfTurn(angles), Axis: new(15.0), Height: 256, Width: 256, MemoryBytes: memory,
-	})
-	before, most, slabs := heldBytes(dev), 0, 0
-	must(plan.Stream(t.Context(), func([]float32, int) error {
-		if slabs++; slabs%4 == 0 {
-			most = max(most, heldBytes(dev)-before)
+	// The Fourier method's scratch is several times its slices.
+	for method, memory := range map[tomo.Method]int{tomo.Direct: 6 << 20, tomo.Fourier: 8 << 20} {
+		plan := newPlan(t, dev, data, recon.Options{
+			Angles: tomo.HalfTurn(angles), Axis: new(15.0), Height: 256, Width: 256, Method: method, MemoryBytes: memory,
+		})
+		before, onDeviceBefore := heldBytes(dev), dev.Usage().UsedBytes
+		most, mostOnDevice, slabs := 0, 0, 0
+		must(plan.Stream(t.Context(), func([]float32, int) error {
+			mostOnDevice = max(mostOnDevice, dev.Usage().UsedBytes-onDeviceBefore)
+			if slabs++; slabs%8 == 4 {
+				most = max(most, heldBytes(dev)-before)
+			}
+			return nil
+		}, 0, rows))
+		if most > memory || most < memory/2 {
+			t.Errorf("%s: the job held %d bytes, want most of %d and no more", method, most, memory)
 		}
-		return nil
-	}, 0, rows))
-	if most > memory || most < memory/4 {
-		t.Errorf("the job held %d bytes, want a good part of %d and no more", most, memory)
+		const padding = 4 << 10 // of the slab's tensors and buffers
+		if planned := plan.Info().DeviceBytes; max(mostOnDevice-planned, planned-mostOnDevice) > padding {
+			t.Errorf("%s: the device held %d bytes, but %d were planned", method, mostOnDevice, planned)
+		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -77,13 +76,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintf(stderr, "scoria: %s\n", inOwnTerms(withMend(err)))
+	fmt.Fprintf(stderr, "scoria: %s\n", withMend(err))
 	return exitFailure
-}
-
-// inOwnTerms gives an error's message, with a flag in place of the engine's option that it advises.
-func inOwnTerms(err error) string {
-	return strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
 }
 
 // usageError is a fault in the command line itself, as opposed to the files that it names.

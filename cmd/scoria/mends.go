@@ -2,7 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/scoria/scoria/internal/files/atomicfile"
 	"github.com/scoria/scoria/internal/files/volume"
@@ -35,14 +35,16 @@ var mends = []struct {
 	{recon.ChunksReread, "See --memory."},
 }
 
-// withMend adds to an error the flag that mends it, if there is one.
-func withMend(err error) error {
+// withMend gives an error's message, and the flag that mends it if there is one.
+func withMend(err error) string {
+	// A lost device's message advises one of the engine's options.
+	message := strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
 	for _, mend := range mends {
 		if cause, ok := mend.cause.(error); ok && errors.Is(err, cause) {
-			return fmt.Errorf("%w; %s", err, mend.advice)
+			return message + "; " + mend.advice
 		}
 	}
-	return err
+	return message
 }
 
 // tell shows an event, with the flag that mends it if there is one.

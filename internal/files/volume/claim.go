@@ -65,11 +65,10 @@ func (o Options) checkFolderApart(dir string) error {
 		names = append(names, filepath.Base(target))
 	}
 	names = append(names, filepath.Base(o.Preview))
-	within := dir + string(filepath.Separator) // not cleaned, since ".." may follow a link
-	outputs := []string{dir, within + recordName}
+	outputs := []string{dir, inside(dir, recordName)}
 	for _, name := range names {
 		if volumeJob.names.MatchString(name) || sweepJob.names.MatchString(name) {
-			outputs = append(outputs, within+name)
+			outputs = append(outputs, inside(dir, name))
 		}
 	}
 	if err := arrayfile.CheckInputs(o.Inputs, append(outputs, o.Preview)...); err != nil {
@@ -107,7 +106,7 @@ func (f folder) claim(opts Options) (folder, error) {
 }
 
 func (f folder) writeRecord(force bool) error {
-	return atomicfile.Write(filepath.Join(f.dir, recordName), force, writeJSON(f.record))
+	return atomicfile.Write(inside(f.dir, recordName), force, writeJSON(f.record))
 }
 
 // replace takes the folder from an earlier job of the same kind, and removes that job's slices and nothing else.
@@ -139,7 +138,7 @@ func (f folder) replace() error {
 		if err := f.checkRecordStands(); err != nil {
 			return err
 		}
-		if err := os.Remove(filepath.Join(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(inside(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -165,7 +164,7 @@ func (f folder) earlierSlices() (isEarlier func(name string) bool, err error) {
 		if !f.kind().names.MatchString(name) {
 			return false
 		}
-		from := originOf(filepath.Join(f.dir, name))
+		from := originOf(inside(f.dir, name))
 		return from == marked || from == unreadable && listed[name]
 	}, nil
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -92,7 +91,7 @@ func (l layout) names(first, end int) map[string]bool {
 	return names
 }
 
-func (f folder) path(index int) string { return filepath.Join(f.dir, f.name(index)) }
+func (f folder) path(index int) string { return inside(f.dir, f.name(index)) }
 
 // mark returns the metadata that a slice carries.
 func (f folder) mark(index int) arrayfile.Metadata {

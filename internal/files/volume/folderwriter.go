@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/atomicfile"
@@ -39,6 +38,10 @@ func openFolder[T Sample](dir string, record Record, opts Options) (Writer[T], R
 		}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, record, err
+	}
+	// A path with ".." in it may lead somewhere only now.
+	if err := opts.checkFolderApart(dir); err != nil {
 		return nil, record, err
 	}
 	if f, err = f.claim(opts); err != nil {
@@ -166,7 +169,7 @@ func (w *folderWriter[T]) removePartials() {
 	names, _ := listFolder(w.dir)
 	for _, name := range names {
 		if target, _ := atomicfile.PartialOf(name); finished[target] {
-			os.Remove(filepath.Join(w.dir, name))
+			os.Remove(inside(w.dir, name))
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -59,7 +58,7 @@ func (r Record) layout() (l layout, err error) {
 
 // ReadRecord returns the record of a folder. The error matches fs.ErrNotExist if there is none.
 func ReadRecord(dir string) (r Record, err error) {
-	path := filepath.Join(dir, recordName)
+	path := inside(dir, recordName)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return r, err

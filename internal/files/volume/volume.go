@@ -134,6 +134,14 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1])
 }
 
+// inside joins without cleaning, which would misread a ".." that follows a symbolic link.
+func inside(dir, name string) string {
+	if dir == "" || os.IsPathSeparator(dir[len(dir)-1]) {
+		return dir + name
+	}
+	return dir + string(filepath.Separator) + name
+}
+
 // Open starts the output of a job: a folder if path is one or ends in a separator, or else a file in the format
 // that its extension names. shape is (slices, height, width), or (height, width).
 //

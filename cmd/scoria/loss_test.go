@@ -1,0 +1,91 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/scoria/scoria/internal/testkit/gputest"
+)
+
+// writingCommands has a command line for each command that both reads and writes, with IN for every input,
+// and the files that it writes.
+var writingCommands = []struct{ line, outputs string }{
+	{"recon IN --flats IN --flats-after IN --darks IN --angles IN -o out/v.npy --preview out/p.png", "v.npy v.npy.json p.png"},
+	{"recon IN --flats IN --angles IN -o out/ --preview out/p.png", "slice_00000.tif scoria-recon.json p.png"},
+	{"fbp IN --angles IN -o out/v.tif --preview out/p.png", "v.tif p.png"},
+	{"fft IN -o out/v.npy", "v.npy"},
+	{"interpolate --points IN --centers IN --features IN --grad-output IN -o out", "output.npy indices.npy grad_features.npy"},
+	{
+		"attend --value IN --spatial-shapes IN --level-start-index IN --sampling-locations IN --attention-weights IN --grad-output IN -o out",
+		"output.npy grad_value.npy",
+	},
+	{"graph-cache IN IN --indptr IN --edges IN --edges IN --capacity 1 --threshold 1 -o out", "indptr_000.npy edge_tensor_1_001.npy"},
+}
+
+func TestNoCommandWritesOverAnInput(t *testing.T) {
+	inNewFolder(t)
+	gputest.Check(t, os.Mkdir("out", 0o777))
+	saveArray(t, "other.npy", []float32{1}, 1)
+	precious := saveArray(t, "precious.npy", []float32{2}, 1)
+	for _, c := range writingCommands {
+		words := strings.Fields(c.line)
+		for at, word := range words {
+			if word != "IN" {
+				continue
+			}
+			args := strings.Fields(strings.ReplaceAll(c.line, "IN", "other.npy"))
+			args[at] = precious
+			for output := range strings.FieldsSeq(c.outputs) {
+				for _, link := range []func(string, string) error{os.Link, func(from, to string) error { return os.Symlink("../"+from, to) }} {
+					gputest.Check(t, link(precious, "out/"+output))
+					wantRefusal(t, 1, append(args, "--force"), "it is the input precious.npy")
+					if _, message := scoria(t, 1, args...); strings.Contains(message, "--force") {
+						t.Errorf("scoria %q advises force: %s", args, message)
+					}
+					gputest.Check(t, os.Remove("out/"+output))
+				}
+			}
+		}
+	}
+	if data, _ := loadArray[float32](t, precious); !slices.Equal(data, []float32{2}) {
+		t.Errorf("the input holds %v", data)
+	}
+}
+
+// A new command or flag that names a file fails this until it is in writingCommands.
+func TestEveryInputOfEveryWritingCommandIsTried(t *testing.T) {
+	for _, command := range kong.Must(new(commandLine)).Model.Children {
+		if !slices.ContainsFunc(command.Flags, func(f *kong.Flag) bool { return f.Name == "force" }) {
+			continue
+		}
+		var wanted []string
+		if len(command.Positional) > 0 {
+			wanted = append(wanted, command.Name+" IN")
+		}
+		for _, flag := range command.Flags {
+			if flag.PlaceHolder == "F" || flag.PlaceHolder == "FILE" {
+				wanted = append(wanted, "--"+flag.Name+" IN")
+			}
+		}
+		for _, input := range wanted {
+			tried := slices.ContainsFunc(writingCommands, func(c struct{ line, outputs string }) bool {
+				return strings.HasPrefix(c.line, command.Name+" ") && strings.Contains(c.line, input)
+			})
+			if !tried {
+				t.Errorf("%s is not tried with %q", command.Name, input)
+			}
+		}
+	}
+}
+
+func TestForceKeepsAVolumeFromASweep(t *testing.T) {
+	inNewFolder(t)
+	saveScan(t, "scan.npy", 30, 2, 32)
+	scoria(t, 0, "recon", "scan.npy", "-o", "k/")
+	wantRefusal(t, 1, strings.Fields("recon scan.npy -o k/ --sweep 15:17:1 --force"), "holds a volume")
+	scoria(t, 0, "recon-check", "k")
+}
