@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/scoria/scoria/engine"
@@ -11,7 +14,7 @@ import (
 type benchCommand struct {
 	Workloads []string `arg:"" optional:"" name:"workload" help:"What to time. Default: the reference workloads."`
 	List      bool     `help:"List the workloads instead."`
-	Steps     bool     `help:"Show the device time of each step."`
+	Steps     bool     `help:"Show the device time of each step, and each kernel's registers, shared memory, occupancy and spills."`
 	Scale     int      `default:"1" placeholder:"N" help:"Take N times the slices, rows, clouds or keys, up to 32. 16 fills a large GPU."`
 }
 
@@ -28,8 +31,9 @@ func (c *benchCommand) Run(a *app) error {
 	}
 	for i, w := range workloads {
 		for j, variant := range a.variants() {
-			result, err := measure(a, w, variant)
+			result, err := c.measure(a, w, variant)
 			if err != nil {
+				printKernels(a.stderr, result.Kernels) // they may show why
 				return err
 			}
 			if err := a.summarize(result); err != nil {
@@ -44,15 +48,21 @@ func (c *benchCommand) Run(a *app) error {
 }
 
 // measure opens the device anew, so that no workload inherits another's memory or kernels.
-func measure(a *app, w catalog.Workload, variant engine.Variant) (catalog.Result, error) {
+func (c *benchCommand) measure(a *app, w catalog.Workload, variant engine.Variant) (catalog.Result, error) {
 	opts := a.deviceOptions()
 	opts.Variant = variant
+	var compiled catalog.KernelLog
+	if c.Steps {
+		opts.Compiled = compiled.Add
+	}
 	dev, err := engine.Open(opts)
 	if err != nil {
 		return catalog.Result{}, err
 	}
 	defer dev.Close()
-	return catalog.Measure(a.ctx, dev, w)
+	result, err := catalog.Measure(a.ctx, dev, w)
+	result.Kernels = compiled.Kernels()
+	return result, err
 }
 
 func (c *benchCommand) print(a *app, r catalog.Result, withHeader bool) {
@@ -70,13 +80,25 @@ func (c *benchCommand) print(a *app, r catalog.Result, withHeader bool) {
 		for _, step := range r.Steps {
 			fmt.Fprintf(a.stdout, "  %-52s %10.2f\n", step.Name, 1e3*step.Seconds)
 		}
+		printKernels(a.stdout, r.Kernels)
 	}
+}
+
+func printKernels(to io.Writer, kernels []catalog.Kernel) {
+	var lines []string
+	for _, k := range kernels {
+		lines = append(lines, fmt.Sprintf("  %-32s %s\n", k.Name+":", k.Usage()))
+	}
+	fmt.Fprint(to, strings.Join(slices.Compact(lines), ""))
 }
 
 func (c *benchCommand) list(a *app) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, w := range catalog.Workloads(c.Scale) {
-		if err := a.summarize(map[string]any{"workload": w.Name, "about": w.About, "extra": w.Extra, "bytes": w.Bytes, "operations": w.Operations}); err != nil {
+		entry := map[string]any{
+			"workload": w.Name, "about": w.About, "extra": w.Extra, "bytes": w.Bytes, "operations": w.Operations,
+		}
+		if err := a.summarize(entry); err != nil {
 			return err
 		}
 		if !a.JSON {

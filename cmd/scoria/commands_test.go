@@ -86,9 +86,12 @@ func TestDemoAgreesWithFBPOnItsOwnSinogram(t *testing.T) {
 }
 
 func TestBenchReportsTimesAndError(t *testing.T) {
-	result := summaryOf[catalog.Result](t, "bench", "fbp-slice")
+	result := summaryOf[catalog.Result](t, "bench", "fbp-slice", "--steps")
 	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
 		result.RelativeError == 0 || result.RelativeError > 1e-5 {
+		t.Errorf("%+v", result)
+	}
+	if len(result.Kernels) == 0 || result.Kernels[0].Threads < 1 || result.Bytes != 8<<20 || result.Operations < 4<<30 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -98,6 +101,13 @@ func TestDeviceFlagsReachTheDevice(t *testing.T) {
 	forced := summaryOf[catalog.Result](t, "--variant", "hardware", "bench", "fft", "--staging", "--submission-work", "1e7")
 	if forced.Variant != engine.Hardware || !forced.Staging || forced.Submissions <= plain.Submissions {
 		t.Errorf("%+v, and without the flags %+v", forced, plain)
+	}
+}
+
+func TestALostDeviceAdvisesTheFlag(t *testing.T) {
+	lost := fmt.Errorf("%w: lower Limits.SubmissionWork", engine.ErrDeviceLost)
+	if message := inOwnTerms(lost); !strings.HasSuffix(message, "lower --submission-work") {
+		t.Error(message)
 	}
 }
 

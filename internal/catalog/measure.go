@@ -11,18 +11,19 @@ import (
 
 // Result is the timing of one workload.
 type Result struct {
-	Workload      string  `json:"workload"`
-	About         string  `json:"about"`
-	Seconds       float64 `json:"seconds"`        // the best warm run
-	DeviceSeconds float64 `json:"device_seconds"` // the sum of Steps
-	FirstSeconds  float64 `json:"first_seconds"`  // the first run, which may compile kernels
-	RelativeError float64 `json:"rel_error"`
-	Rate          float64 `json:"rate,omitempty"`
-	Unit          string  `json:"unit,omitempty"`
-	Bytes         float64 `json:"bytes"` // see Workload
-	Operations    float64 `json:"operations"`
-	Submissions   int     `json:"submissions"`
-	Steps         []Step  `json:"steps"`
+	Workload      string   `json:"workload"`
+	About         string   `json:"about"`
+	Seconds       float64  `json:"seconds"`        // the best warm run
+	DeviceSeconds float64  `json:"device_seconds"` // the sum of Steps
+	FirstSeconds  float64  `json:"first_seconds"`  // the first run, which may compile kernels
+	RelativeError float64  `json:"rel_error"`
+	Rate          float64  `json:"rate,omitempty"`
+	Unit          string   `json:"unit,omitempty"`
+	Bytes         float64  `json:"bytes"` // see Workload
+	Operations    float64  `json:"operations"`
+	Submissions   int      `json:"submissions"`
+	Steps         []Step   `json:"steps"`
+	Kernels       []Kernel `json:"kernels,omitempty"` // for the caller to fill, from a KernelLog
 
 	Device  string         `json:"device"`
 	Driver  string         `json:"driver"`

@@ -1,0 +1,77 @@
+package catalog
+
+import (
+	"context"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/testkit/gputest"
+)
+
+func TestMain(m *testing.M) { gputest.Main(m) }
+
+func TestNamesAreUniqueAndWorkloadsGiveTheirLeastWork(t *testing.T) {
+	seen := map[string]bool{}
+	unique := func(name string) {
+		if seen[name] {
+			t.Errorf("there are two of %s", name)
+		}
+		seen[name] = true
+	}
+	for _, op := range ops {
+		unique("op " + op.Name)
+	}
+	for _, check := range Checks() {
+		unique("check " + check.Name)
+	}
+	for _, w := range Workloads(MaxScale) {
+		unique("workload " + w.Name)
+		if w.Bytes <= 0 || w.Operations < 0 || w.Amount <= 0 {
+			t.Errorf("%+v", w)
+		}
+	}
+}
+
+// A comparison that overlooked an output would pass on a device that does nothing.
+func TestEveryCheckFailsIfItsOpRecordsNothing(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0]})
+	var checks []Check
+	for i, op := range ops {
+		if op.record != nil {
+			checks = append(checks, op.checks...)
+			ops[i].record = func(*recording) {}
+			t.Cleanup(func() { ops[i] = op })
+		}
+	}
+	for _, check := range checks {
+		measured, err := check.Run(t.Context(), dev)
+		if err != nil || measured < 0.5 {
+			t.Errorf("%s: an error of %g, and %v", check.Name, measured, err)
+		}
+	}
+}
+
+func TestMeasureRefusesAWrongResult(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0]})
+	for _, wrong := range []float64{0.02, math.NaN()} {
+		c := Case{Run: func(context.Context) error { return nil }, RelativeError: func() float64 { return wrong }}
+		w := Workload{Prepare: func(context.Context, *engine.Device) (Case, error) { return c, nil }}
+		if _, err := Measure(t.Context(), dev, w); err == nil || !strings.Contains(err.Error(), "wrong") {
+			t.Errorf("an error of %g gives %v", wrong, err)
+		}
+	}
+}
+
+func TestAKernelsUsageKeepsTheDriversMainStatistics(t *testing.T) {
+	var log KernelLog
+	log.Add(engine.CompiledKernel{GroupSize: [3]int{16, 4, 1}, SharedBytes: 512, Statistics: []engine.Statistic{
+		{Name: "VGPRs", Value: 24}, {Name: "Pre-Sched VGPRs", Value: 20}, {Name: "Code size", Value: 900},
+		{Name: "Subgroups per SIMD", Value: 16}, {Name: "Spilled VGPRs", Value: 2},
+	}})
+	const want = "64 threads, 512 shared bytes, Spilled VGPRs 2, Subgroups per SIMD 16, VGPRs 24"
+	if k := log.Kernels()[0]; k.Usage() != want || k.Statistics["Code size"] != 900 {
+		t.Errorf("%s, from %+v", k.Usage(), k)
+	}
+}
