@@ -121,7 +121,8 @@ func TestDeviceLossIsLastingAndOpeningAgainWorks(t *testing.T) {
 				}
 				return returning(fault.result)
 			})
-			wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost, fault.result.String(), "open it again")
+			// The command line and the C library find the option's name in the advice, and put their own in its place.
+			wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost, fault.result.String(), "open it again", "Limits.SubmissionWork")
 			_, err := data.Download(t.Context())
 			wantIs(t, err, engine.ErrDeviceLost)
 			wantIs(t, cycle(t.Context(), dev, 10), engine.ErrDeviceLost)

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/catalog/hostgraph"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/hostgraph"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 

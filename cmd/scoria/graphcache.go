@@ -5,8 +5,8 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/scoria/scoria/internal/catalog/hostgraph"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/hostgraph"
 	"github.com/scoria/scoria/ops/graphcache"
 )
 
