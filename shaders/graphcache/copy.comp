@@ -118,10 +118,17 @@ uvec2 load(uint edge, uvec3 origin) {
 void copyBlock(uint block, uint firstEdge, uint endEdge) {
     uvec3 origins[ITEMS];
     [[unroll]] for (uint item = 0; item < ITEMS; item++) {
+        origins[item] = origin;
+    }
+    [[unroll]] for (uint item = 0; item < ITEMS; item++) {
         if (!LOCKSTEP && edgeOf(block, item) >= end && edgeOf(block, item) < endEdge) {
             advance(edgeOf(block, item));
         }
-        origins[item] = origin;
+        // NVK does not unroll a loop around a loop, and would keep an array indexed by item in memory.
+        [[unroll]] for (uint i = 1; i < ITEMS; i++) {
+            origins[i - 1] = origins[i];
+        }
+        origins[ITEMS - 1] = origin;
     }
     while (LOCKSTEP && end < min(block + BLOCK, endEdge)) {
         advance(end);

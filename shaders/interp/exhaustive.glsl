@@ -77,13 +77,18 @@ void main() {
     [[unroll]] for (uint p = 0; p < POINTS; p++) {
         uint point = first + p * gl_WorkGroupSize.x;
         if (point < pointCount) {
-            Nearest nearest = nearestIn(blocks[p].index, position[p]);
+            Nearest nearest = nearestIn(blocks[0].index, position[0]);
             vec3 weight = weightsOf(nearest);
             [[unroll]] for (uint k = 0; k < 3; k++) {
                 uint at = (cloud * 3 + k) * pointCount + point;
                 indices[at] = int(nearest.index[k]);
                 weights[at] = weight[k];
             }
+        }
+        // NVK does not unroll a loop around a loop, and would keep arrays indexed by p in memory.
+        [[unroll]] for (uint i = 1; i < POINTS; i++) {
+            blocks[i - 1] = blocks[i];
+            position[i - 1] = position[i];
         }
     }
 }
