@@ -21,7 +21,7 @@ type globalFlags struct {
 	JSON   bool   `name:"json" help:"Print a summary as JSON on standard output."`
 
 	SubmissionWork float64 `group:"Device flags" placeholder:"OPS" help:"The most operations in one submission, such as 1e9. Lower it if the device is lost."`
-	Variant        string  `group:"Device flags" enum:"auto,hardware,software,all" default:"auto" help:"The family of kernels: ${enum}. Only bench takes all."`
+	Variant        string  `group:"Device flags" enum:"auto,hardware,software,all" default:"auto" help:"The family of kernels: ${enum}. Only bench and report take all."`
 	Staging        bool    `group:"Device flags" help:"Transfer through staging buffers, as on a discrete GPU."`
 }
 
@@ -32,8 +32,8 @@ func (f globalFlags) check(command string) error {
 	if work := f.SubmissionWork; work != 0 && !(work >= 1 && work <= maxSubmissionWork) {
 		return fmt.Errorf("--submission-work %g, want 1 to %g", work, maxSubmissionWork)
 	}
-	if f.Variant == "all" && command != "bench" {
-		return fmt.Errorf("--variant all is for bench: give %s auto, hardware or software", command)
+	if f.Variant == "all" && command != "bench" && command != "report" {
+		return fmt.Errorf("--variant all is for bench and report: give %s auto, hardware or software", command)
 	}
 	return nil
 }
@@ -52,6 +52,7 @@ func (f globalFlags) variants() []engine.Variant {
 // app is what every command's Run method is given.
 type app struct {
 	globalFlags
+	args           []string // the whole command line
 	ctx            context.Context
 	stdout, stderr io.Writer
 }

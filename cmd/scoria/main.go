@@ -33,6 +33,7 @@ type commandLine struct {
 	Attend      attendCommand      `cmd:"" help:"Run multi-scale deformable attention, forward and backward."`
 	GraphCache  graphCacheCommand  `cmd:"" help:"Replay batches of keys through a graph cache, and report its miss rate."`
 	Bench       benchCommand       `cmd:"" help:"Time the reference workloads."`
+	Report      reportCommand      `cmd:"" help:"Check and time this device in five minutes, and write a page to send us."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }
 
@@ -62,7 +63,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err != nil:
 		err = usageError{err}
 	default:
-		a := &app{globalFlags: line.globalFlags, ctx: ctx, stdout: stdout, stderr: stderr}
+		a := &app{globalFlags: line.globalFlags, args: args, ctx: ctx, stdout: stdout, stderr: stderr}
 		err = parsed.Run(a)
 	}
 

@@ -37,7 +37,8 @@ type Step struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// Warm runs go on for this long, between these counts. A workload whose first run is slow gets only one.
+// Warm runs go on for this long, between these counts. A workload whose first run is slow gets only one,
+// as does one that would use up much of the time before its context ends.
 const (
 	warmTime         = time.Second
 	slowSeconds      = 15
@@ -77,7 +78,8 @@ func (r *Result) time(ctx context.Context, c Case) error {
 	}
 	r.FirstSeconds = time.Since(start).Seconds()
 	fewest := minRuns
-	if r.FirstSeconds > slowSeconds {
+	end, bounded := ctx.Deadline()
+	if r.FirstSeconds > slowSeconds || bounded && time.Until(end).Seconds() < 8*minRuns*r.FirstSeconds {
 		fewest = 1
 	}
 
