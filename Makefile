@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -65,6 +65,21 @@ test-slurm:
 	tools/setup.sh test slurm
 	go test -count 1 -tags slurm -run Slurm ./cmd/scoria
 
+# Every kernel through AMD's and NVK's compilers, and to Metal.
+test-compilers:
+	tools/setup.sh test compilers
+	go test -count 1 -v -tags compilers -timeout 20m ./engine/internal/compilers
+
+# The self-checks and a TIFF scan, under Wine.
+test-windows:
+	tools/setup.sh windows
+	go test -count 1 -v -tags platforms -run Windows ./tests/platforms
+
+# The same under qemu.
+test-arm64:
+	tools/setup.sh arm64
+	go test -count 1 -v -tags platforms -timeout 1h -run Arm64 ./tests/platforms
+
 # Every FFT length to 4,096, on both drivers.
 test-fft-sweep:
 	tools/setup.sh test
@@ -85,7 +100,7 @@ viewer-screenshot: export PNG_PATH = $(PNG)
 
 lint:
 	tools/setup.sh lint test viewer
-	"$(LINT)/golangci-lint" run --build-tags slurm ./...
+	"$(LINT)/golangci-lint" run --build-tags slurm,compilers,platforms ./...
 	cd examples/viewer && "$(LINT)/golangci-lint" run ./...
 	cd tools/chart && "$(LINT)/golangci-lint" run ./...
 	"$(LINT)/ruff" check .

@@ -75,6 +75,28 @@ sysroot_needs() {
 	"$(dirname "$0")/sysroot.sh" "$root" "$@"
 }
 
+# Debian 12's Wine is too old for Go's programs. Debian 13's starts processes of its own, so its two binaries are
+# tied to the sysroot's C library. Every step may be repeated.
+wine() {
+	sysroot_needs wine amd64 wine64 libvulkan1 mesa-vulkan-drivers patchelf
+	local root=$tools/wine
+	local libraries=$root/usr/lib/x86_64-linux-gnu programs=$root/usr/lib/wine
+	local loader=$libraries/ld-linux-x86-64.so.2 zlib=$libraries/wine/x86_64-windows/zlib1.dll
+	[ "$(cat "$root/.tied-to" 2>/dev/null)" != "$root" ] || return 0
+	for program in "$programs/wine64" "$programs/wineserver64"; do
+		cp "$program" "$program.partial"
+		"$loader" --library-path "$libraries" "$root/usr/bin/patchelf" \
+			--set-interpreter "$loader" --force-rpath --set-rpath "$libraries" "$program.partial"
+		mv "$program.partial" "$program"
+	done
+	ln -sfn wineserver64 "$programs/wineserver" # in place of a script with absolute paths
+	ln -sfn . "$root/usr/share/wine/wine"       # where the server seeks its code pages
+	# The package's own installer would add zlib, under the mark by which Wine knows its libraries.
+	cp "$root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$zlib"
+	printf 'Wine builtin DLL\0' | dd of="$zlib" bs=1 seek=64 conv=notrunc status=none
+	echo "$root" >"$root/.tied-to"
+}
+
 # Debian ships SwiftShader inside Chromium. Ubuntu has Chromium only as a snap, which carries it too.
 swiftshader() {
 	[ -z "${SCORIA_TEST_SWIFTSHADER:-}" ] && [ ! -e /opt/google/chrome/vk_swiftshader_icd.json ] || return 0
@@ -105,6 +127,11 @@ for need in "$@"; do
 	compilers)
 		sysroot_needs compilers "$(dpkg --print-architecture)" \
 			libvulkan1 mesa-vulkan-drivers mesa-drm-shim vulkan-validationlayers spirv-cross
+		;;
+	windows) wine ;;
+	arm64)
+		sysroot_needs qemu "$(dpkg --print-architecture)" qemu-user
+		sysroot_needs arm64 arm64 libvulkan1 mesa-vulkan-drivers
 		;;
 	*) fail "unknown need '$need'" ;;
 	esac

@@ -36,7 +36,7 @@ func (c chain[F]) kernel(info engine.Info, p pass) engine.Kernel {
 		p.threads*p.columns, p.threads, p.columns, p.registers(), p.points(), len(p.radices), radices,
 		p.pitch, p.skewed, loadAlong, storeAlong, splitRoots, int(p.source), int(p.sink), int(convolution),
 		p.opens, p.turns, closes, halfEmpty, c.edgePadding && p.opens, p.staggered, int(p.symmetry))
-	k.Name = fmt.Sprint("fft/pass ", p.radices)
+	k.Name = fmt.Sprint(k.Name, " ", p.radices)
 	return k
 }
 
