@@ -59,7 +59,7 @@ const (
 	ScanIncomplete  Kind = "scan_incomplete"   // a warning: frames were left out, or data seems to be missing
 	AngleUnit       Kind = "angle_unit"        // the unit of the scan's own angles was chosen
 	SettingRead     Kind = "setting_read"      // name, value in keV or metres, source in the file
-	AnglesZero      Kind = "angles_zero"       // a warning: first, last of some projections whose angles seem never to have been written
+	AnglesZero      Kind = "angles_zero"       // a warning: first, last projection of a run whose angles are all 0
 	DetectorFlipped Kind = "detector_flipped"  // flipped_left_right, flipped_up_down
 	BeamMoves       Kind = "beam_moves"        // a warning: percent by which an unused monitor changes
 	MissingWedge    Kind = "missing_wedge"     // a warning: degrees

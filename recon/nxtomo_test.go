@@ -65,10 +65,11 @@ func TestTheMonitorUndoesABeamThatMoves(t *testing.T) {
 		}
 	}
 	scan := openNXtomo(t, frames, h5.Objects{"entry/control/data": h5.Dataset{Data: monitor}})
-	dev, exact := gputest.Open(t, engine.Options{}), exactSinogram(rawData(), checkedRow)
+	const row = 7
+	dev, exact := gputest.Open(t, engine.Options{}), exactSinogram(rawData(), row)
 	for _, on := range []bool{true, false} {
 		plan, kinds := planAndKinds(t, dev, scan, recon.Options{Axis: new(rawAxis), NoCircle: true, Monitor: on})
-		slice, _ := volumeOf(t.Context(), t, plan, checkedRow, checkedRow+1)
+		slice, _ := volumeOf(t.Context(), t, plan, row, row+1)
 		if e := errorAgainst(slice, exact); on && e > 1e-4 || !on && e < 0.05 || slices.Contains(kinds, recon.BeamMoves) == on {
 			t.Errorf("monitor %v: relative error %.3g, with the events %v", on, e, kinds)
 		}

@@ -51,6 +51,15 @@ func AttributesHDF5(file, inner string, names ...string) (map[string]Attribute, 
 	return attributes, nil
 }
 
+// TextHDF5 returns the text of the dataset at inner, or "" if it holds none.
+func TextHDF5(file, inner string) (string, error) {
+	text, err := hdf5.Text(file, inner)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", file, err)
+	}
+	return text, nil
+}
+
 func openHDF5(file, inner string) (storage.Source, error) {
 	entries, err := hdf5.List(file, inner)
 	if errors.Is(err, hdf5.ErrNoObject) {
@@ -72,7 +81,8 @@ func openHDF5(file, inner string) (storage.Source, error) {
 	case len(arrays) == 1 || sound < 0: // opening a broken link tells what is wrong with it
 		return hdf5.Open(file, arrays[0].Path)
 	}
-	return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s", len(arrays), file, arrays[sound].Path, describe(arrays))
+	return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s",
+		len(arrays), file, arrays[sound].Path, describe(arrays))
 }
 
 // distinctArrays leaves out text, single numbers and second names. A broken

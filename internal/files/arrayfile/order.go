@@ -33,7 +33,9 @@ func parseName(name string, numbers *regexp.Regexp) frameName {
 			start++
 		}
 		value, _ := new(big.Rat).SetString(strings.Replace(name[start:end], ",", ".", 1))
-		f.texts, f.digits, f.numbers = append(f.texts, name[done:start]), append(f.digits, name[start:end]), append(f.numbers, value)
+		f.texts = append(f.texts, name[done:start])
+		f.digits = append(f.digits, name[start:end])
+		f.numbers = append(f.numbers, value)
 		done = end
 	}
 	f.texts = append(f.texts, name[done:])
@@ -112,6 +114,9 @@ func sortSeries(dir string, frames []frameName) (counter int, err error) {
 	// A number that is different in every name gives an order: this one if it rises, and otherwise a rival one.
 	var rising, rivals []int
 	places := varying(frames)
+	if len(places) == 0 { // one frame
+		return 0, nil
+	}
 	for _, place := range places {
 		values := valuesAt(frames, place)
 		switch {
@@ -123,9 +128,8 @@ func sortSeries(dir string, frames []frameName) (counter int, err error) {
 		}
 	}
 	isCounter := func(place int) bool { return looksLikeCounter(valuesAt(frames, place)) }
+	counterLeads := slices.Contains(rising, places[0]) && isCounter(places[0]) && !slices.ContainsFunc(rivals, isCounter)
 	switch {
-	case len(places) == 0:
-		return 0, nil
 	case len(rising) == 0 && len(rivals) == 0:
 		last := places[len(places)-1]
 		first := slices.DeleteFunc(slices.Clone(frames), func(f frameName) bool {
@@ -134,7 +138,7 @@ func sortSeries(dir string, frames []frameName) (counter int, err error) {
 		return 0, fmt.Errorf("no one number counts the frames from %s to %s, so they may be several scans, and their "+
 			"order is not clear; choose one scan with a quoted pattern, as in %s, or rename them with one counter",
 			frames[0].name, frames[len(frames)-1].name, suggestPattern(dir, first, nil))
-	case len(rivals) > 0 && (!slices.Contains(rising, places[0]) || !isCounter(places[0]) || slices.ContainsFunc(rivals, isCounter)):
+	case len(rivals) > 0 && !counterLeads:
 		return 0, errors.New("the numbers in names such as " + frames[1].name + " put the frames in different orders; " +
 			"rename them with only the number that is in the order of the angles")
 	}

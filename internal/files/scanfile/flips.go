@@ -58,18 +58,23 @@ func mirror[T any](pixels []T, rows, width int, flips Flips) {
 
 // readFlips reads an NXtomo detector's x_flipped and y_flipped, or if it has neither, its half turns.
 func (p parts) readFlips() (flips Flips, err error) {
-	for _, detector := range p.detectors {
+	detectors := p.detectors
+	// Frames and keys may be in the entry's data group alone.
+	if usual := path.Join(p.group, "instrument/detector"); slices.Equal(detectors, []string{path.Join(p.group, "data")}) {
+		detectors = []string{detectors[0], usual}
+	}
+	for _, detector := range detectors {
 		x, y := p.tree.find(detector, "x_flipped"), p.tree.find(detector, "y_flipped")
 		if x == "" && y == "" {
 			continue
 		}
-		if flips.LeftRight, err = readFlag(x); err != nil {
+		if flips.LeftRight, err = p.tree.readFlag(x); err != nil {
 			return flips, err
 		}
-		flips.UpDown, err = readFlag(y)
+		flips.UpDown, err = p.tree.readFlag(y)
 		return flips, err
 	}
-	for _, detector := range p.detectors {
+	for _, detector := range detectors {
 		if flips, err = p.readHalfTurns(path.Join(detector, "transformations")); err != nil || flips != (Flips{}) {
 			return flips, err
 		}
@@ -77,24 +82,30 @@ func (p parts) readFlips() (flips Flips, err error) {
 	return Flips{}, nil
 }
 
-func readFlag(name string) (bool, error) {
+// readFlag reads a truth value, as text or as a number, which may be repeated for each frame.
+func (t tree) readFlag(name string) (bool, error) {
 	if name == "" {
 		return false, nil
 	}
-	value, err := readSetting(name)
-	return value != 0, err
-}
-
-// readSetting reads one number, which may be repeated for each frame.
-func readSetting(name string) (float64, error) {
+	if e := t.entry(name); !e.Type.Valid() {
+		text, err := arrayfile.TextHDF5(t.file, e.Path)
+		if err != nil {
+			return false, err
+		}
+		flag, err := strconv.ParseBool(text)
+		if err != nil {
+			return false, fmt.Errorf("%s: it is %.40q, want true or false", name, text)
+		}
+		return flag, nil
+	}
 	values, err := readList(name)
 	if err != nil {
-		return 0, err
+		return false, err
 	}
 	if len(slices.Compact(values)) != 1 {
-		return 0, fmt.Errorf("%s: it must have one value for the whole scan", name)
+		return false, fmt.Errorf("%s: it must have one value for the whole scan", name)
 	}
-	return values[0], nil
+	return values[0] != 0, nil
 }
 
 // readList reads a complete array of at most one value for each frame.
@@ -152,7 +163,8 @@ func (p parts) coordinateAxes() (vertical, level int) {
 	if numbers := entry["version"].Numbers; len(numbers) == 1 {
 		version = numbers[0]
 	}
-	if system := entry["NeXus_Coordinate_System"].Text; strings.EqualFold(system, "ESRF") || system == "" && version > 0 && version < 2 {
+	system := entry["NeXus_Coordinate_System"].Text
+	if strings.EqualFold(system, "ESRF") || system == "" && version > 0 && version < 2 {
 		return z, y
 	}
 	return y, x

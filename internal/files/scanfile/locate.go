@@ -156,8 +156,9 @@ func (t tree) nxtomo(key string) (parts, bool) {
 	}
 	p := parts{
 		format: NXtomo, group: entry, detectors: []string{detector}, keys: t.name(key),
-		data:        cmp.Or(t.find(detector, "data"), t.find(detector, signal), t.find(entry, "data/data")),
-		angles:      t.either(t.find(entry, "sample/rotation_angle"), t.find(entry, "data/rotation_angle"), t.find(detector, "rotation_angle")),
+		data: cmp.Or(t.find(detector, "data"), t.find(detector, signal), t.find(entry, "data/data")),
+		angles: t.either(
+			t.find(entry, "sample/rotation_angle"), t.find(entry, "data/rotation_angle"), t.find(detector, "rotation_angle")),
 		controlKeys: t.find(detector, "image_key_control"),
 		monitor:     t.find(entry, "control/data"),
 	}
@@ -183,7 +184,8 @@ func (t tree) nxdata(data string) (parts, bool) {
 		return parts{}, false
 	}
 	own, groups := t.attributes(data, "signal", "axes"), t.attributes(group, "signal", "axes")
-	if groups["signal"].Text != path.Base(data) && own["signal"].Text != "1" && !slices.Equal(own["signal"].Numbers, []float64{1}) {
+	marked := own["signal"].Text == "1" || slices.Equal(own["signal"].Numbers, []float64{1})
+	if !marked && groups["signal"].Text != path.Base(data) {
 		return parts{}, false
 	}
 	entry := path.Dir(group)

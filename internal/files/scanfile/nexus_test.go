@@ -75,6 +75,7 @@ func TestFlips(t *testing.T) {
 		"none":              {nil, Flips{}},
 		"x":                 {h5.Objects{detector + "x_flipped": yes, detector + "y_flipped": no}, Flips{LeftRight: true}},
 		"y":                 {h5.Objects{detector + "y_flipped": yes}, Flips{UpDown: true}},
+		"as text":           {h5.Objects{detector + "x_flipped": h5.Text("False"), detector + "y_flipped": h5.Text("True")}, Flips{UpDown: true}},
 		"said twice":        {h5.Objects{detector + "x_flipped": yes, turns + "ry": aboutY}, Flips{LeftRight: true}},
 		"about y":           {h5.Objects{turns + "ry": aboutY, turns + "rx": turn(0, "degree", 1, 0, 0)}, Flips{LeftRight: true}},
 		"about x":           {h5.Objects{turns + "rx": aboutX}, Flips{UpDown: true}},
@@ -86,6 +87,17 @@ func TestFlips(t *testing.T) {
 		if got := open(t, writeNXtomo(t, c.objects), Options{}).Flips; got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
+	}
+}
+
+func TestFlipsOfADetectorThatHoldsNoFrames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	h5.Write(t, "a.nx", h5.Objects{
+		"entry/data/data": stack(2), "entry/data/image_key": h5.Dataset{Data: []int8{0, 0}},
+		detector + "x_flipped": h5.Dataset{Data: []int8{1}},
+	})
+	if got := open(t, "a.nx", Options{}).Flips; got != (Flips{LeftRight: true}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -197,7 +197,8 @@ func (s *Scan) Angles() (angles.List, error) {
 		return angles.List{}, err
 	}
 	if values := list.Values; len(values) > 1 && slices.Min(values) == slices.Max(values) {
-		return angles.List{}, fmt.Errorf("%s: all %d angles are %v, so the rotation was not recorded", s.anglePath, len(values), values[0])
+		return angles.List{}, fmt.Errorf("%s: all %d angles are %v, so the rotation was not recorded",
+			s.anglePath, len(values), values[0])
 	}
 	return list, nil
 }

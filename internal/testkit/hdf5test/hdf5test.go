@@ -11,7 +11,7 @@ import (
 	"github.com/scoria/scoria/internal/files/libhdf5"
 )
 
-// Objects maps paths in a file to a Dataset, Virtual, Interleaved, Group, SoftLink or ExternalLink.
+// Objects maps paths in a file to a Dataset, Text, Virtual, Interleaved, Group, SoftLink or ExternalLink.
 // Groups are made as needed.
 type Objects map[string]any
 
@@ -31,6 +31,9 @@ type Dataset struct {
 	// Numbers are attributes that hold numbers.
 	Numbers map[string][]float64
 }
+
+// A Text is a dataset of one string.
+type Text string
 
 // A Group is the attributes of a group.
 type Group map[string]string
@@ -68,6 +71,10 @@ func Write(t testing.TB, name string, objects Objects) {
 				w.dataset(path, o)
 			case Virtual:
 				w.virtual(path, o)
+			case Text:
+				text := w.textType(string(o))
+				dataset := h.Open("H5Dcreate2", w.file, path, text, w.space(nil), w.linking, defaults, defaults)
+				h.Call("H5Dwrite", dataset, text, defaults, defaults, defaults, string(o))
 			case Interleaved:
 				w.interleaved(path, o)
 			case Group: // made by what is in it, and so labelled last
@@ -141,10 +148,15 @@ func (w writer) dataset(path string, d Dataset) {
 
 func (w writer) label(object libhdf5.ID, attributes map[string]string) {
 	for name, value := range attributes {
-		text := w.Open("H5Tcopy", w.Global("H5T_C_S1_g"))
-		w.Call("H5Tset_size", text, len(value)+1)
+		text := w.textType(value)
 		w.Call("H5Awrite", w.Open("H5Acreate2", object, name, text, w.space(nil), defaults, defaults), text, value)
 	}
+}
+
+func (w writer) textType(value string) libhdf5.ID {
+	text := w.Open("H5Tcopy", w.Global("H5T_C_S1_g"))
+	w.Call("H5Tset_size", text, len(value)+1)
+	return text
 }
 
 const replaceSelection = 0 // H5S_SELECT_SET

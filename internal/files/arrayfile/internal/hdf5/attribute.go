@@ -21,6 +21,17 @@ func Attributes(file, path string, names []string) (map[string]Attribute, error)
 	return attributes, err
 }
 
+// Text returns the strings of the dataset at path joined by colons, or "" if it does not hold short text.
+func Text(file, path string) (text string, err error) {
+	err = libhdf5.Do(func(h *scope) {
+		object := openObject(h, openFile(h, file), path)
+		t := h.Open("H5Dget_type", object)
+		read := func(dst any) { h.Call("H5Dread", object, t, defaults, defaults, defaults, dst) }
+		text = readText(h, t, h.Open("H5Dget_space", object), read)
+	})
+	return text, err
+}
+
 // numberAttribute returns nil if an attribute is absent, is long, or does not hold numbers.
 func numberAttribute(h *scope, object id, name string) []float64 {
 	const maxNumbers = 64

@@ -112,27 +112,32 @@ func complexType(h *scope, t element.Type, names [2]string) id {
 // textAttribute returns an attribute's strings joined by colons, or "" if it is
 // absent or is not text.
 func textAttribute(h *scope, object id, name string) string {
-	const maxBytes = 1 << 16
 	if h.Call("H5Aexists", object, name) == 0 {
 		return ""
 	}
 	attribute := h.Open("H5Aopen", object, name, defaults)
 	t := h.Open("H5Aget_type", attribute)
-	n, size := h.Size("H5Sget_simple_extent_npoints", h.Open("H5Aget_space", attribute)), h.Size("H5Tget_size", t)
+	return readText(h, t, h.Open("H5Aget_space", attribute), func(dst any) { h.Call("H5Aread", attribute, t, dst) })
+}
+
+// readText joins by colons the strings that read delivers in the datatype t. It returns "" if they are not short text.
+func readText(h *scope, t, space id, read func(dst any)) string {
+	const maxBytes = 1 << 16
+	n, size := h.Size("H5Sget_simple_extent_npoints", space), h.Size("H5Tget_size", t)
 	if h.Call("H5Tget_class", t) != classString || n == 0 || size == 0 || n > maxBytes/size {
 		return ""
 	}
 	var texts []string
 	if h.Call("H5Tis_variable_str", t) > 0 {
 		pointers := make([]*byte, n)
-		h.Call("H5Aread", attribute, t, pointers)
+		read(pointers)
 		for _, p := range pointers {
 			texts = append(texts, libhdf5.GoString(p))
 			h.Call("H5free_memory", p)
 		}
 	} else {
 		padded := make([]byte, n*size)
-		h.Call("H5Aread", attribute, t, padded)
+		read(padded)
 		for field := range slices.Chunk(padded, size) {
 			text, _, _ := strings.Cut(string(field), "\x00")
 			texts = append(texts, strings.TrimSpace(text))

@@ -184,7 +184,8 @@ func (m mapping) checkLastBlock(h *scope, holder string) {
 	}
 	for block := m.sources; block <= m.sources+lookAhead; block++ {
 		if later, err := findLinked(holder, numberName(m.file, block), "HDF5_VDS_PREFIX"); err == nil {
-			h.Fail(fmt.Errorf("the virtual dataset ends early: there is a file %s, but its source %s::%s is missing or cannot be read",
+			h.Fail(fmt.Errorf("the virtual dataset ends early: there is a file %s, "+
+				"but its source %s::%s is missing or cannot be read",
 				later, numberName(m.file, m.sources), m.name))
 		}
 	}
