@@ -32,6 +32,8 @@ type Info struct {
 	Vulkan  string // the version that the driver implements, such as "1.3.230"
 	Variant Variant
 	Staging bool // whether the host reaches tensors through staging buffers
+	// Outdated marks a lavapipe from before Mesa 26.1, on which ops take several times as long as on a later one.
+	Outdated bool
 
 	SubgroupSize int // the driver's default; some vary it from kernel to kernel
 	Features     Features

@@ -93,6 +93,7 @@ func (inst *instance) describe(handle vk.PhysicalDevice) (*physical, error) {
 		Vulkan:       fmt.Sprintf("%d.%d.%d", version>>22&0x7f, version>>12&0x3ff, version&0xfff),
 		Variant:      Hardware,
 		Staging:      !kind.sharesHostMemory(),
+		Outdated:     p.quirks().faults.has(slowLoads),
 		SubgroupSize: int(subgroup.SubgroupSize),
 		Features:     inst.features(p, subgroup) &^ p.quirks().broken,
 		Limits:       p.limits(kind, maintenance.MaxMemoryAllocationSize).tightened(Limits{}),

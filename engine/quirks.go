@@ -27,6 +27,8 @@ const (
 	slowPrecise
 	// racyPipelines may crash if two threads create or destroy pipelines at once, even on different devices.
 	racyPipelines
+	// slowLoads runs each lane of a load or store in a loop of its own. See Info.Outdated.
+	slowLoads
 )
 
 // quirk is what is wrong with the devices that match all of its first four fields. A zero field matches any.
@@ -51,6 +53,8 @@ var quirks = []quirk{
 	// It is in 22.3, which gives its version as 1 and also takes NaN * 0 for 0 whatever it is asked.
 	// Mesa 25.0.7 does neither.
 	{driver: vk.DriverIDMesaLlvmpipe, mended: 25<<22 | 7, faults: limitsLoops, broken: PreserveNaN},
+	// Measured in 22.3. Mesa 26.1 is the first release that was seen to be free of it.
+	{driver: vk.DriverIDMesaLlvmpipe, mended: 26<<22 | 1<<12, faults: slowLoads},
 	// SPIRV-Cross marks its spvFAdd, spvFSub and spvFMul [[clang::optnone]].
 	{driver: vk.DriverIDMoltenvk, faults: slowPrecise},
 	// Metal shares objects between pipelines and does not guard them: https://github.com/KhronosGroup/MoltenVK/issues/1269

@@ -37,9 +37,17 @@ func (a axis[F]) record(r *engine.Recorder, dst, src operand[F], way direction) 
 	if a.chirp != nil {
 		c.convolution, c.factors = byChirp, a.chirp
 	}
-	batch := c.batchLines(info)
+	batch, width := c.batchLines(info), c.batchWidth(info)
 	for from := 0; from < a.outer && r.Err() == nil; from += batch {
 		to := min(from+batch, a.outer)
-		c.record(r, dst.window(info.Limits, from*dstSize, to*dstSize), src.window(info.Limits, from*srcSize, to*srcSize), to-from)
+		dstLines := dst.window(info.Limits, from*dstSize, to*dstSize)
+		srcLines := src.window(info.Limits, from*srcSize, to*srcSize)
+		for first, strip := 0, c; first < a.inner; first += strip.inner {
+			strip.inner = width
+			if a.inner-first < 2*width { // the last strip takes the rest, so none is narrow
+				strip.inner = a.inner - first
+			}
+			strip.record(r, dstLines.from(first), srcLines.from(first), to-from)
+		}
 	}
 }

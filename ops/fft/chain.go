@@ -21,7 +21,8 @@ const (
 type chain[F float] struct {
 	n      int // the length of the DFT
 	length int // of the signal, which a convolution pads to n
-	inner  int // the distance between the points of a line
+	inner  int // the lines that lie side by side
+	pitch  int // the distance between the points of a line, in the operands: inner, unless that is only a part
 	blocks []block
 	roots  *engine.Tensor[F]
 	way    direction
@@ -35,18 +36,19 @@ type chain[F float] struct {
 
 func newChain[F float](r *engine.Recorder, n, length, inner int, way direction) chain[F] {
 	return chain[F]{
-		n: n, length: length, inner: inner, way: way,
+		n: n, length: length, inner: inner, pitch: inner, way: way,
 		blocks: schedule(r.Device().Info(), n, inner, 2*floatBytes[F]()), roots: engine.Constant(r, rootTable[F](n)),
 	}
 }
 
 // passParams are the push constants of pass.glsl.
 type passParams[F float] struct {
-	Columns, LineColumns, Length, PointStride  int
-	Done, RealBlock, SignalLength              int
-	SrcOffset, SrcPoints, DstOffset, DstPoints int
-	SliceRows, FirstPair                       int
-	SrcSign, DstSign, DstScale                 F
+	Columns, LineColumns, Length, Width int
+	Done, RealBlock, SignalLength       int
+	SrcOffset, SrcPoints, SrcPitch      int
+	DstOffset, DstPoints, DstPitch      int
+	SliceRows, FirstPair                int
+	SrcSign, DstSign, DstScale          F
 }
 
 // symmetry is which end of a chain is real, if its passes are to save by that. The values are those of pass.glsl.
@@ -95,6 +97,7 @@ func (c chain[F]) passes(sink, source form) (passes []pass) {
 
 // record transforms some lines. dst may be src.
 func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
+	info := r.Device().Info()
 	factors := cmp.Or(c.factors, c.roots) // a plain transform binds it, but never reads it
 	for _, p := range c.passes(dst.form, src.form) {
 		next := dst
@@ -103,17 +106,22 @@ func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
 		}
 		params := c.params(p, lines)
 		params.SrcOffset, params.DstOffset = src.offset, next.offset
-		grid := engine.Grid{op.CeilDiv(params.Columns, p.columns) * p.columns * p.threads}
-		r.Dispatch(c.kernel(r.Device().Info(), p), grid, params, src.data, next.data, c.roots, factors)
+		if subgroups := c.laneSubgroups(info, p, params); subgroups > 0 {
+			r.Dispatch(c.laneKernel(p, params), engine.Grid{subgroups * op.Lanes}, params,
+				src.data, next.data, engine.Reinterpret[uint64](c.roots), factors)
+		} else {
+			grid := engine.Grid{op.CeilDiv(params.Columns, p.columns) * p.columns * p.threads}
+			r.Dispatch(c.kernel(info, p), grid, params, src.data, next.data, c.roots, factors)
+		}
 		src = next
 	}
 }
 
 func (c chain[F]) params(p pass, lines int) passParams[F] {
 	params := passParams[F]{
-		LineColumns: c.n / p.points(), Length: c.n, PointStride: c.inner, Done: p.done, RealBlock: p.realBlock,
+		LineColumns: c.n / p.points(), Length: c.n, Width: c.inner, Done: p.done, RealBlock: p.realBlock,
 		SignalLength: c.length, SrcPoints: c.n, DstPoints: c.n, SliceRows: c.sliceRows, FirstPair: c.firstPair,
-		SrcSign: 1, DstSign: 1, DstScale: 1,
+		SrcPitch: c.inner, DstPitch: c.inner, SrcSign: 1, DstSign: 1, DstScale: 1,
 	}
 	if p.symmetry == realInput && !p.opens || p.symmetry == realOutput && !p.closes {
 		params.LineColumns = params.LineColumns / p.realBlock * (p.realBlock/2 + 1)
@@ -122,16 +130,18 @@ func (c chain[F]) params(p pass, lines int) passParams[F] {
 	// The inverse transform is the forward one between two conjugations.
 	sign := conjugation[F](c.way.inverse)
 	if p.opens {
-		params.SrcPoints, params.SrcSign = p.source.points(c.length), sign
+		params.SrcPoints, params.SrcPitch, params.SrcSign = p.source.points(c.length), c.pitch, sign
 	}
 	if p.closes {
-		params.DstPoints, params.DstSign, params.DstScale = p.sink.points(c.length), sign, F(c.way.scale)
+		params.DstPoints, params.DstPitch = p.sink.points(c.length), c.pitch
+		params.DstSign, params.DstScale = sign, F(c.way.scale)
 	}
 	return params
 }
 
 // Scratch between passes is bounded by taking the lines in batches. A software driver's stay in its cache.
 const (
+	laneBatchBytes     = 1 << 20
 	softwareBatchBytes = 4 << 20
 	hardwareBatchBytes = 128 << 20
 )
@@ -140,10 +150,23 @@ const (
 func (c chain[F]) batchLines(info engine.Info) int {
 	// A window may start up to one alignment early.
 	bytes := min(info.Limits.BindingBytes, 1<<30) - info.Limits.BindingAlignment
-	if len(c.blocks) > 1 && info.Variant == engine.Software {
+	if len(c.blocks) > 1 && op.HasVectorAccess(info) {
+		bytes = min(bytes, laneBatchBytes)
+	} else if len(c.blocks) > 1 && info.Variant == engine.Software {
 		bytes = min(bytes, softwareBatchBytes)
 	} else if len(c.blocks) > 1 {
 		bytes = min(bytes, hardwareBatchBytes)
 	}
 	return max(1, bytes/(2*floatBytes[F]()*c.n*c.inner))
+}
+
+// batchWidth returns how many of the lines that lie side by side to record at a time. Lines whose scratch is past
+// a software driver's cache go in strips, so that only the first and last pass reach main memory.
+func (c chain[F]) batchWidth(info engine.Info) int {
+	const fewest = 32 // a few cache lines
+	width := max(fewest, laneBatchBytes/(2*floatBytes[F]()*c.n)/fewest*fewest)
+	if len(c.blocks) == 1 || !op.HasVectorAccess(info) || c.inner < 2*width {
+		return c.inner
+	}
+	return width
 }

@@ -10,15 +10,24 @@ import (
 // pointWork is the operations that one stage spends on one point, memory included.
 const pointWork = 64
 
-// kernel specializes pass.glsl. A constant that makes no difference to a pass is left at zero, so that more
-// passes share a kernel.
 func (c chain[F]) kernel(info engine.Info, p pass) engine.Kernel {
-	radices, steps := 0, len(p.radices)
+	return c.specialize(passModule[F](info, p.steps()), p)
+}
+
+// steps counts a pass's stages, on both sides of a turn.
+func (p pass) steps() int {
+	if p.turns {
+		return 2 * len(p.radices)
+	}
+	return len(p.radices)
+}
+
+// specialize sets the constants of pass.glsl. A constant that makes no difference to a pass is left at zero, so that more
+// passes share a kernel.
+func (c chain[F]) specialize(module string, p pass) engine.Kernel {
+	radices := 0
 	for stage, radix := range p.radices {
 		radices |= radix << (8 * stage)
-	}
-	if p.turns {
-		steps *= 2
 	}
 	convolution := c.convolution
 	if !p.opens && !p.turns && !p.closes {
@@ -32,7 +41,7 @@ func (c chain[F]) kernel(info engine.Info, p pass) engine.Kernel {
 		closes      = p.closes && (convolution != noConvolution || p.symmetry != noSymmetry)
 		halfEmpty   = convolution != noConvolution && (p.opens || p.closes) && 2*c.length <= c.n
 	)
-	k := op.Kernel(passModule[F](info, steps), pointWork*steps*p.registers(),
+	k := op.Kernel(module, pointWork*p.steps()*p.registers(),
 		p.threads*p.columns, p.threads, p.columns, p.registers(), p.points(), len(p.radices), radices,
 		p.pitch, p.skewed, loadAlong, storeAlong, splitRoots, int(p.source), int(p.sink), int(convolution),
 		p.opens, p.turns, closes, halfEmpty, c.edgePadding && p.opens, p.staggered, int(p.symmetry))

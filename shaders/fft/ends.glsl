@@ -18,8 +18,8 @@ struct Line {
     complex left, right; // the padding on either side
 };
 
-Line locate(uint form, uint offset, uint points, uint line, uint across) {
-    Line at = Line(offset + line * points * inner + across, 0, complex(0), complex(0));
+Line locate(uint form, uint offset, uint points, uint stride, uint line, uint across) {
+    Line at = Line(offset + line * points * stride + across, 0, complex(0), complex(0));
     if (form == ROW_PAIRS) {
         uint pair = firstPair + line, pairs = (sliceRows + 1) / 2, row = 2 * (pair % pairs);
         at.start = offset + (pair / pairs * sliceRows + row - 2 * firstPair) * points;
@@ -30,21 +30,21 @@ Line locate(uint form, uint offset, uint points, uint line, uint across) {
 
 complex fetch(Line at, uint p) {
     if (SOURCE == ROW_PAIRS) {
-        real second = srcReals[at.partner + p];
-        return complex(srcReals[at.start + p], at.partner == at.start ? 0 : second);
+        real second = srcRealAt(at.partner + p);
+        return complex(srcRealAt(at.start + p), at.partner == at.start ? 0 : second);
     }
     if (SOURCE == REAL) {
-        return complex(srcReals[at.start + p * inner], 0);
+        return complex(srcRealAt(at.start + p * srcStride), 0);
     }
     if (SOURCE == HALF_SPECTRUM) {
-        complex value = unpacked(src[at.start + min(p, signalLength - p) * inner]);
+        complex value = srcAt(at.start + min(p, signalLength - p) * srcStride);
         return complex(value.x, p == 0 || 2 * p == signalLength ? 0 : 2 * p < signalLength ? value.y : -value.y);
     }
-    return unpacked(src[at.start + p * inner]);
+    return srcAt(at.start + p * srcStride);
 }
 
 Line sourceLine(uint line, uint across) {
-    Line at = locate(SOURCE, srcOffset, srcPoints, line, across);
+    Line at = locate(SOURCE, srcOffset, srcPoints, srcStride, line, across);
     if (EDGE_PADDING) {
         at.left = fetch(at, 0);
         at.right = fetch(at, signalLength - 1);
@@ -52,7 +52,7 @@ Line sourceLine(uint line, uint across) {
     return at;
 }
 
-complex chirp(uint p) { return factors[n / 2 + 1 + p]; }
+complex chirp(uint p) { return factorAt(n / 2 + 1 + p); }
 
 // A convolution commutes with rotation, so the signal comes first and its left padding wraps round to the end.
 complex padding(Line at, uint p) { return p < n - (n - signalLength) / 2 ? at.right : at.left; }
@@ -71,25 +71,25 @@ complex loadPoint(Line at, uint p) {
 // The conjugate turns the forward transform that follows into an inverse one.
 complex filtered(complex value, uint p) {
     p = min(p, n - p);
-    return conjugate(CONVOLUTION == RESPONSE ? value * realFactors[p] : times(value, factors[p]));
+    return conjugate(CONVOLUTION == RESPONSE ? value * realFactorAt(p) : times(value, factorAt(p)));
 }
 
 void storePoint(Line at, uint p, complex value) {
     bool cropped = CLOSES && CONVOLUTION != 0;
-    if ((cropped || SINK == HALF_SPECTRUM) && p >= dstPoints) {
-        return;
-    }
     if (cropped) {
-        value = CONVOLUTION == CHIRP ? times(conjugate(value), chirp(p)) : conjugate(value);
+        value = CONVOLUTION == CHIRP ? times(conjugate(value), chirp(min(p, signalLength - 1))) : conjugate(value);
     }
     value *= complex(dstScale, dstScale * dstSign);
+    if ((cropped || SINK == HALF_SPECTRUM) && !WHOLE_STORES && p >= dstPoints) {
+        return;
+    }
     if (SINK == ROW_PAIRS) {
-        dstReals[at.partner + p] = value.y; // overwritten at once if the row has no partner
-        dstReals[at.start + p] = value.x;
+        setDstReal(at.partner + p, value.y); // overwritten at once if the row has no partner
+        setDstReal(at.start + p, value.x);
     } else if (SINK == REAL) {
-        dstReals[at.start + p * inner] = value.x;
+        setDstReal(at.start + p * dstStride, value.x);
     } else {
-        dst[at.start + p * inner] = packed(value);
+        setDst(at.start + p * dstStride, value);
     }
 }
 

@@ -38,6 +38,7 @@ layout(binding = 1) writeonly buffer Dst { complex dst[]; };
 layout(binding = 1) writeonly buffer DstReals { real dstReals[]; };
 layout(binding = 2) readonly buffer Roots { complex roots[]; };
 
+#define rootAt(i) roots[i]
 #include "roots.glsl"
 
 uint indexOf(uvec2 element, uint offset, uvec2 strides) { return offset + element.x * strides.x + element.y * strides.y; }

@@ -48,14 +48,16 @@ layout(push_constant) uniform Params {
     uint columns;      // lines * lineColumns * inner
     uint lineColumns;  // n / BLOCK, less those that SYMMETRY leaves out
     uint length;       // n
-    uint pointStride;  // inner
+    uint width;        // inner, or the part of it that this dispatch takes
     uint done;         // the product of the blocks of earlier passes
     uint realBlock;    // of SYMMETRY: the block of the pass at the real end
     uint signalLength; // n, or in a convolution the length before padding
     uint srcOffset;    // in elements
     uint srcPoints;    // stored for each line
+    uint srcPitch;  // from point to point
     uint dstOffset;
     uint dstPoints;
+    uint dstPitch;
     uint sliceRows; // of ROW_PAIRS: no pair spans two slices
     uint firstPair; // of ROW_PAIRS: the place of line 0 in its slice
     real srcSign;   // -1 conjugates
@@ -65,26 +67,14 @@ layout(push_constant) uniform Params {
 
 // These are constants where a group has whole, contiguous lines, and so then are the offsets of its loads.
 uint n = LOAD_ALONG ? BLOCK : length;
-uint inner = LOAD_ALONG ? 1 : pointStride;
-
-// Lavapipe spends one gather or scatter on each component of a vector, whatever its size.
-#ifdef PACKED
-#define Stored uint64_t
-#define unpacked(v) uintBitsToFloat(unpackUint2x32(v))
-#define packed(v) packUint2x32(floatBitsToUint(v))
+#ifdef BY_LANES
+#include "lane_access.glsl"
+bool contiguous = !ACROSS;
 #else
-#define Stored complex
-#define unpacked(v) (v)
-#define packed(v) (v)
+#include "access.glsl"
+bool contiguous = LOAD_ALONG;
 #endif
-
-layout(binding = 0) readonly buffer Src { Stored src[]; };
-layout(binding = 0) readonly buffer SrcReals { real srcReals[]; };
-layout(binding = 1) writeonly buffer Dst { Stored dst[]; };
-layout(binding = 1) writeonly buffer DstReals { real dstReals[]; };
-layout(binding = 2) readonly buffer Roots { complex roots[]; };
-layout(binding = 3) readonly buffer Factors { complex factors[]; };
-layout(binding = 3) readonly buffer RealFactors { real realFactors[]; };
+uint inner = contiguous ? 1 : width, srcStride = contiguous ? 1 : srcPitch, dstStride = contiguous ? 1 : dstPitch;
 
 shared Stored tile[STAGES > 1 ? COLUMNS * PITCH : 1];
 
@@ -98,9 +88,27 @@ struct Place {
     uint column; // of COLUMNS
     bool live;   // false past the last column, whose work such a thread repeats without storing it
     uint line, j, across;
+    uint phase;  // j % done
 };
 
 Place place;
+
+#ifdef BY_LANES
+
+// Columns lie side by side in runs: across the axis, or along it for as long as their outputs do too. Each run is
+// cut into subgroups. The last starts early if it must, and repeats some work of the one before.
+void takePlace(bool along) {
+    uint run = ACROSS ? inner : OPENS || TURNS ? lineColumns : done;
+    uint perRun = (run + LANES - 1) / LANES, runIndex = GROUP_ID.x / perRun, piece = GROUP_ID.x - runIndex * perRun;
+    uint first = min(piece * LANES, run - LANES), outer = ACROSS ? runIndex : runIndex * run + first;
+    uint line = outer / lineColumns, j = outer - line * lineColumns;
+    if (OPENS && !ACROSS) {
+        line += prefetchLine(line + 1, piece, perRun);
+    }
+    place = ACROSS ? Place(0, 0, true, line, j, first + LANE, j % done) : Place(0, 0, true, line, j + LANE, 0, first + LANE);
+}
+
+#else
 
 void takePlace(bool along) {
     uint id = gl_LocalInvocationIndex;
@@ -123,7 +131,10 @@ void takePlace(bool along) {
         uint run = SYMMETRY == REAL_INPUT ? 1 : done, kept = realBlock / 2 + 1;
         place.j += place.j / (run * kept) * run * (realBlock - kept);
     }
+    place.phase = place.j % done;
 }
+
+#endif
 
 // A stage has BLOCK / radix butterflies, which the column's threads take in rounds.
 uint rounds(uint radix) { return (BLOCK / radix + THREADS - 1) / THREADS; }
@@ -182,7 +193,7 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
         uint base = 0, step = b % span * (n / (span * radix));
         if (loads) {
             loadInputs(at, first, radix, b);
-            uint angle = place.j % done * (n / BLOCK / done);
+            uint angle = place.phase * (n / BLOCK / done);
             base = b * angle;
             step = BLOCK / radix * angle;
         } else {
@@ -200,9 +211,9 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
 
 // Writes a stage's outputs to the tile or, after the last one, to memory.
 void finishStage(uint radix, uint span, bool stores) {
-    Line at = locate(SINK, dstOffset, dstPoints, place.line, place.across);
+    Line at = locate(SINK, dstOffset, dstPoints, dstStride, place.line, place.across);
     uint spread = OPENS || TURNS ? 1 : done;
-    uint start = place.j * BLOCK - place.j % spread * (BLOCK - 1);
+    uint start = place.j * BLOCK - (OPENS || TURNS ? 0 : place.phase) * (BLOCK - 1);
     // Outputs that are cropped for certain are not even computed.
     bool halves = SYMMETRY == REAL_INPUT ? OPENS : SINK == HALF_SPECTRUM;
     uint kept = CLOSES && HALF_EMPTY ? (radix + 1) / 2 : halves ? radix / 2 + 1 : radix;

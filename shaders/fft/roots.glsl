@@ -8,8 +8,8 @@ const uint FINE_ROOTS = 4096;
 // Returns exp(-2 pi i m / n), for m < n.
 complex rootOfUnity(uint m) {
     if (!SPLIT_ROOTS) {
-        return roots[m];
+        return rootAt(m);
     }
-    complex coarse = roots[FINE_ROOTS + m / FINE_ROOTS];
-    return coarse + times(coarse, roots[m % FINE_ROOTS]);
+    complex coarse = rootAt(FINE_ROOTS + m / FINE_ROOTS);
+    return coarse + times(coarse, rootAt(m % FINE_ROOTS));
 }
