@@ -106,7 +106,7 @@ func TestDeviceFlagsReachTheDevice(t *testing.T) {
 
 func TestALostDeviceAdvisesTheFlag(t *testing.T) {
 	lost := fmt.Errorf("%w: lower Limits.SubmissionWork", engine.ErrDeviceLost)
-	if message := inOwnTerms(lost); !strings.HasSuffix(message, "lower --submission-work") {
+	if message := withMend(lost); !strings.HasSuffix(message, "lower --submission-work") {
 		t.Error(message)
 	}
 }

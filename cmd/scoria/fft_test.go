@@ -55,7 +55,7 @@ func TestFFTRefusals(t *testing.T) {
 		{1, "in.npy -o out.npy --inverse --real-length 6", "3 frequencies along axis 1, want 4"},
 		{1, "in.npy -o out.npy --device swiftshader", "--precision single"},
 		{1, "in.npy -o out.tif", "out.tif"},
-		{1, "in.npy -o in.npy", "--force"},
+		{1, "in.npy -o in.npy", "never written over"},
 		{1, "empty.npy -o out.npy", "axis 1 has length 0"},
 		{1, "missing.npy -o out.npy", "missing.npy"},
 		{2, "in.npy -o out.npy --real-length 4", "needs --inverse"},
