@@ -7,6 +7,7 @@ import (
 
 	"github.com/scoria/scoria/internal/files/angles"
 	"github.com/scoria/scoria/internal/files/atomicfile"
+	"github.com/scoria/scoria/internal/files/rowcache"
 	"github.com/scoria/scoria/internal/files/scanfile"
 	"github.com/scoria/scoria/internal/files/volume"
 )
@@ -23,6 +24,8 @@ var (
 	ErrNoBeam = errors.New("no open beam was found")
 	// ErrMemory means that [Options.MemoryBytes] is too little for a slab.
 	ErrMemory = errors.New("too little memory")
+	// ErrTempFile means that rows that did not fit in [Options.MemoryBytes] could not go to [Options.TempDir] either.
+	ErrTempFile = rowcache.ErrTemporaryFile
 	// ErrOtherJob means that a folder cannot be continued, since it was begun with other parameters.
 	ErrOtherJob = volume.ErrOtherJob
 	// ErrReplaced means that another job took over the folder while this one ran.
@@ -70,7 +73,8 @@ const (
 	AxisWeak        Kind = "axis_weak"         // a warning: axis, doubt
 	AxisOffCentre   Kind = "axis_off_centre"   // a warning: axis
 	AxisFromFolder  Kind = "axis_from_folder"  // axis
-	ChunksReread    Kind = "chunks_reread"     // a warning: passes, memory_bytes that would make them 1
+	ChunksReread    Kind = "chunks_reread"     // a warning: passes
+	RowsSpilled     Kind = "rows_spilled"      // bytes that went through a temporary file, and its folder
 	PixelsRepaired  Kind = "pixels_repaired"   // a warning if they are many: pixels, percent
 	PixelsIsolated  Kind = "pixels_isolated"   // a warning: pixels
 	ForeignSetAside Kind = "foreign_set_aside" // a warning: path of a file that had a slice's name

@@ -34,16 +34,6 @@ func (j *job) flips() scanfile.Flips {
 	return j.scan.file.Flips
 }
 
-// uprightScan returns the scan with its flips undone.
-func (j *job) uprightScan() *Scan {
-	if j.flips() == (scanfile.Flips{}) {
-		return j.scan
-	}
-	upright := *j.scan
-	upright.viewFrames(j.flips())
-	return &upright
-}
-
 // uprightColumn returns where a column of the stored frames is in the upright ones.
 func (j *job) uprightColumn(stored float64) float64 {
 	if j.flips().LeftRight {

@@ -1,12 +1,8 @@
 package recon
 
-import (
-	"context"
+import "github.com/scoria/scoria/engine"
 
-	"github.com/scoria/scoria/engine"
-)
-
-// The parts of a slab's input. They lie one after another, so that one transfer brings all that a program needs.
+// The parts of a survey's sample. They lie one after another, so that one transfer brings all that a program needs.
 const (
 	partCounts     = iota // (rows, projections, bins)
 	partDarks             // (rows, bins): the mean dark
@@ -33,8 +29,6 @@ func layoutOf(scan *Scan, projections int) layout {
 	return l
 }
 
-func (j *job) layout() layout { return layoutOf(j.scan, j.scan.projections.count) }
-
 func (l layout) rowLen() (n int) {
 	for _, rowLen := range l.rowLens {
 		n += rowLen
@@ -42,7 +36,7 @@ func (l layout) rowLen() (n int) {
 	return n
 }
 
-// onDevice views a slab's input, which has one dimension.
+// onDevice views a sample, which has one dimension.
 func (l layout) onDevice(input *engine.Tensor[float32], margin int) *deviceSlab {
 	rows, start := input.Len()/l.rowLen(), 0
 	var parts [partCount]*engine.Tensor[float32]
@@ -65,7 +59,7 @@ func (l layout) onDevice(input *engine.Tensor[float32], margin int) *deviceSlab 
 	return s
 }
 
-// hostSlab views some rows of a slab's input on the host.
+// hostSlab views some rows of a sample on the host.
 type hostSlab struct {
 	layout
 	parts [partCount][]float32
@@ -87,18 +81,4 @@ func (s hostSlab) slice(from, to int) hostSlab {
 		s.parts[part] = s.parts[part][from*rowLen : to*rowLen]
 	}
 	return s
-}
-
-func (s hostSlab) copyFrom(src hostSlab) {
-	for part := range s.parts {
-		copy(s.parts[part], src.parts[part])
-	}
-}
-
-// A rowReader gives the raw data of a rising list of detector rows. It is asked for each row once, in order.
-type rowReader interface {
-	// read fills dst with the rows from position first in that list on.
-	read(ctx context.Context, dst hostSlab, first int) error
-	// passes returns the most times that one chunk is decompressed, and the rows to hold for that to be once.
-	passes() (passes, rows int)
 }

@@ -1,19 +1,23 @@
 package recon
 
 import (
-	"cmp"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sort"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/hostmemory"
 	"github.com/scoria/scoria/internal/slab"
 )
 
 const (
-	defaultMemoryBytes = 4 << 30
-	minMemoryBytes     = 1 << 20
+	minMemoryBytes = 1 << 20
+	// usualMemoryBytes is the default where the system does not tell what it can spare.
+	usualMemoryBytes = 4 << 30
+	// processBytes is what the program and its driver take besides a job's buffers.
+	processBytes = 400 << 20
 	// smallRowBytes is allowed for a slab of one row whatever the budget. It is less than the driver takes.
 	smallRowBytes = 64 << 20
 	// goodSlabBytes of input and slices make a submission's overhead negligible. More only delays the first slice.
@@ -22,27 +26,42 @@ const (
 	goodSlabCount = 16
 )
 
-// memoryPlan divides a run's budget between slabs and decompressed rows.
+// memoryPlan is the slabs' share of a run's budget. The rest is for decompressed rows.
 type memoryPlan struct {
 	slab.Memory
-	slabRows  int
-	heldRows  int
-	haloBytes int // that a haloReader keeps
+	slabRows int
 }
 
-func (m memoryPlan) slabBytes() int { return m.DeviceBytes + m.HostBytes + m.haloBytes }
+func (m memoryPlan) slabBytes() int { return m.DeviceBytes + m.HostBytes }
 
-func (j *job) budget() int { return cmp.Or(j.opts.MemoryBytes, defaultMemoryBytes) }
+// defaultMemory leaves a third of what the process may take to the page cache and to other programs.
+func defaultMemory() int {
+	room, known := hostmemory.Room()
+	if !known {
+		return usualMemoryBytes
+	}
+	return max((room-processBytes)/3*2, smallRowBytes)
+}
+
+// shareMemory allows for shards that run on one machine, and would each take its default.
+func (j *job) shareMemory(shards int) {
+	if j.opts.MemoryBytes == 0 && shards > 1 {
+		j.info.MemoryBytes = max(j.info.MemoryBytes/shards, min(j.info.MemoryBytes, usualMemoryBytes))
+	}
+}
 
 // checkOptions refuses what no survey can mend, before any frame is read.
 func (j *job) checkOptions() error {
-	if j.budget() < minMemoryBytes {
-		return fmt.Errorf("%d bytes of memory, want at least %s", j.budget(), formatBytes(minMemoryBytes))
+	if j.info.MemoryBytes < minMemoryBytes {
+		return fmt.Errorf("%d bytes of memory, want at least %s", j.info.MemoryBytes, formatBytes(minMemoryBytes))
 	}
 	if j.opts.SlabRows < 0 {
 		return fmt.Errorf("a slab of %d rows, want at least 0", j.opts.SlabRows)
 	}
-	need, most := 4*max(j.layout().rowLen(), j.info.Height*j.info.Width), j.dev.Info().Limits.TensorBytes
+	if info, err := os.Stat(j.opts.TempDir); j.opts.TempDir != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the folder for temporary files, %s, does not exist", j.opts.TempDir)
+	}
+	need, most := 4*max(j.input().rowPixels(), j.info.Height*j.info.Width), j.dev.Info().Limits.TensorBytes
 	if need > most {
 		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device",
 			engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
@@ -54,8 +73,7 @@ func (j *job) checkOptions() error {
 
 // planMemory chooses the slab for a job that has runs of so many rows, by measuring what the stages record.
 func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
-	budget := j.budget()
-	chunkRows, heldRowBytes := heldRowCost(j.scan)
+	budget := j.info.MemoryBytes
 	sizes := []int{min(j.opts.SlabRows, slices.Max(runs))}
 	if j.opts.SlabRows == 0 {
 		sizes = j.slabSizes(stages, slices.Max(runs))
@@ -69,11 +87,8 @@ func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
 			ErrMemory, formatBytes(budget), plan.slabRows, formatBytes(need))
 	}
 
-	// Decompressing again costs far more than a small slab does.
-	forSlabs := budget - chunkRows*heldRowBytes
-	if forSlabs < plan.slabBytes() {
-		forSlabs = budget / 16
-	}
+	// A temporary file costs more than a small slab does.
+	forSlabs := max(budget-j.scan.bytesToHold(runs, stages.halo()), budget/4)
 	// Sizes are tried from the largest, which usually fits. Each that fits is larger than the last that did.
 	fits := func(i int) bool {
 		larger, err := j.measure(stages, runs, sizes[i])
@@ -86,16 +101,13 @@ func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
 	if last := len(sizes) - 1; last > 0 && !fits(last) {
 		sort.Search(last-1, func(i int) bool { return !fits(i + 1) })
 	}
-	if chunkRows > 0 {
-		plan.heldRows = max((budget-plan.slabBytes())/heldRowBytes, 1)
-	}
 	return plan, nil
 }
 
 // slabSizes lists the numbers of rows that are worth trying, from 1 up.
 func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
 	c := j.slabChain(stages)
-	good := min(goodSlabBytes/(4*(c.SrcLen+c.DstLen)), slab.Multiple+longestRun/goodSlabCount)
+	good := min(goodSlabBytes/(4*(j.input().rowPixels()+c.DstLen)), slab.Multiple+longestRun/goodSlabCount)
 	// Every slab computes its halo again, so a wide halo wants more rows of the slab's own.
 	most := min(max(good, slab.Multiple, 8*stages.halo()), longestRun)
 	for rows := 1; rows <= most; rows++ {
@@ -111,7 +123,7 @@ func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
 func (j *job) measure(stages chain, runs []int, slabRows int) (memoryPlan, error) {
 	c := j.slabChain(stages)
 	full, err := c.Measure(j.dev, slabRows)
-	plan := memoryPlan{Memory: full, slabRows: slabRows, haloBytes: 4 * c.SrcExtra}
+	plan := memoryPlan{Memory: full, slabRows: slabRows}
 	measured := map[int]bool{0: true}
 	for _, run := range runs {
 		rows := run % slabRows
@@ -124,19 +136,6 @@ func (j *job) measure(stages chain, runs []int, slabRows int) (memoryPlan, error
 		plan.DeviceBytes = max(plan.DeviceBytes, full.DeviceBytes-full.ProgramBytes+short.ProgramBytes)
 	}
 	return plan, err
-}
-
-func (j *job) warnOfPasses(reader rowReader, memory memoryPlan) {
-	passes, needed := reader.passes()
-	if passes <= 1 {
-		return
-	}
-	_, heldRowBytes := heldRowCost(j.scan)
-	enough := memory.slabBytes() + needed*heldRowBytes
-	j.warn(ChunksReread, values{"passes": passes, "memory_bytes": enough},
-		"the scan is compressed in chunks of many rows, and the memory holds %d of the %d needed, "+
-			"so each chunk is decompressed %d times. With %s of memory it would be once.",
-		memory.heldRows, needed, passes, formatBytes(enough))
 }
 
 // formatBytes rounds up, so that a size in a message is enough.

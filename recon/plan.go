@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/scanfile"
@@ -43,8 +44,12 @@ type Options struct {
 	// NoCircle keeps the pixels that are more than half the detector's width from the axis.
 	NoCircle bool
 
-	// MemoryBytes bounds the buffers of one job, on the host and the device together. Zero means 4 GiB.
+	// MemoryBytes bounds the buffers of one job, on the host and the device together. Zero means two thirds
+	// of what the machine and the process's limits leave on Linux, and 4 GiB elsewhere.
 	MemoryBytes int
+	// TempDir is for a file of decompressed rows, if they do not fit in that memory. Empty means beside the output
+	// of [Plan.Save], or the system's folder for [Plan.Stream], unless those are in memory themselves.
+	TempDir string
 	// SlabRows is how many detector rows are on the device at a time. Zero chooses. Results do not depend on it.
 	SlabRows int
 
@@ -66,8 +71,8 @@ func (o Options) clone() Options {
 
 // A Plan reconstructs one scan with one set of options.
 //
-// It holds memory only while a method runs, so it needs no closing. It is safe for concurrent use if OnEvent and
-// Notify are.
+// It keeps what NewPlan decompressed for its first run, and otherwise holds memory only while a method runs. It needs
+// no closing, and is safe for concurrent use if OnEvent and Notify are.
 type Plan struct{ job job }
 
 // Info is what [NewPlan] found and chose.
@@ -81,6 +86,8 @@ type Info struct {
 	// Height and Width are a slice's.
 	Height, Width int
 	SlabRows      int
+	// MemoryBytes is the bound that was given or chosen.
+	MemoryBytes int
 	// DeviceBytes is the part of MemoryBytes that is set aside for the device, with the buffers that it maps.
 	DeviceBytes int
 }
@@ -97,6 +104,9 @@ type job struct {
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage
+	// reader is the survey's, and nil after it. The first run takes it over from surveyed.
+	reader   *scanReader
+	surveyed *atomic.Pointer[scanReader]
 }
 
 // NewPlan checks the options, and reads a few dozen projections to find the axis and, for a scan with no
@@ -111,6 +121,9 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 		return nil, errors.New("recon.NewPlan: want a device from engine.Open, and a scan from OpenScan or NewScan")
 	}
 	j := &job{dev: dev, scan: scan, opts: opts.clone(), formatVersion: volume.FormatVersion, stages: stages}
+	if j.info.MemoryBytes = opts.MemoryBytes; opts.MemoryBytes == 0 {
+		j.info.MemoryBytes = defaultMemory()
+	}
 	j.describeScan()
 	if err := j.settleGeometry(); err != nil {
 		return nil, err
@@ -124,14 +137,18 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 	if err := j.checkOptions(); err != nil {
 		return nil, err
 	}
+	j.openSurveyReader()
 	if err := j.survey(ctx); err != nil {
+		j.reader.cache.Close()
 		return nil, err
 	}
 	memory, err := j.planMemory(j.chain(), []int{scan.rows})
 	if err != nil {
+		j.reader.cache.Close()
 		return nil, err
 	}
 	j.info.SlabRows, j.info.DeviceBytes = memory.slabRows, memory.DeviceBytes+memory.HostBytes
+	j.reader = nil
 	return &Plan{*j}, nil
 }
 

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
-	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )
@@ -143,33 +140,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func TestAScanCompressedByFrameIsHeldOrSaysWhatItCosts(t *testing.T) {
-	const angles, rows, bins = 400, 40, 64
-	data := recon.ScanData{Rows: rows, Bins: bins}
-	var pixels []uint16
-	for _, value := range reference.Uniform(1, angles*rows*bins) {
-		pixels = append(pixels, uint16(1000+500*value))
-		data.Projections = append(data.Projections, float32(pixels[len(pixels)-1]))
-	}
-	path := filepath.Join(t.TempDir(), "scan.h5")
-	h5.Write(t, path, h5.Objects{"/exchange/data": h5.Dataset{Data: pixels, Shape: []int{angles, rows, bins}, Chunk: []int{1, rows, bins}}})
-	scan, err := recon.OpenScan(path, recon.ScanOptions{})
-	gputest.Check(t, err)
-	defer scan.Close()
-
-	dev := gputest.Open(t, engine.Options{})
-	opts := recon.Options{Angles: tomo.HalfTurn(angles), Axis: new(30.0), Height: 8, Width: 8}
-	want, _ := volumeOf(t.Context(), t, newPlan(t, dev, data, opts), 3, rows)
-	for memory, wantWarning := range map[int]bool{0: false, 1 << 20: true} {
-		var notes string
-		opts.MemoryBytes, opts.Notify = memory, func(message string) { notes += message }
-		got, _ := volumeOf(t.Context(), t, must(recon.NewPlan(t.Context(), dev, scan, opts)), 3, rows)
-		if !slices.Equal(got, want) || strings.Contains(notes, "each chunk is decompressed") != wantWarning {
-			t.Errorf("with %d bytes: the volume differs by %.3g, and the notes are %q", memory, reference.RelativeL2(got, want), notes)
-		}
-	}
 }
 
 func TestReconErrors(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/scoria/scoria/internal/files/rowcache"
 	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/internal/version"
 )
@@ -67,6 +68,8 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 		return Saved{}, err
 	}
 	defer writer.Abort()
+	j.opts.TempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(path))
+	j.shareMemory(opts.Shards)
 
 	saved := Saved{Record: record.Flat(), Axis: record.Axis, Shape: j.outputShape(opts), Written: len(writer.Missing())}
 	put := func(slices []float32, _ int) error { return writer.Put(ctx, slices) }

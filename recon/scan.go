@@ -5,18 +5,19 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/scoria/scoria/internal/files/angles"
 	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/rowcache"
 	"github.com/scoria/scoria/internal/files/scanfile"
 )
 
 // Scan is a raw parallel-beam scan: projections, with any flat and dark fields. It is safe for concurrent use.
 type Scan struct {
 	path          string
-	inputs        []string       // the paths that it was opened by
-	file          *scanfile.Scan // nil for a scan in memory
+	inputs        []string         // the paths that it was opened by
+	file          *scanfile.Scan   // nil for a scan in memory
+	stacks        []rowcache.Stack // which hold the frames
 	rows, bins    int
 	projections   frames
 	darks         *frames
@@ -27,11 +28,10 @@ type Scan struct {
 // frames is a sequence of detector images.
 type frames struct {
 	count int
-	// read fills dst, which is (count, rows, bins).
-	read func(dst []float32, first, count, row, rows int) error
-	// chunkFrames and chunkRows are decompressed together.
-	chunkFrames, chunkRows int
-	fitsUint16             bool
+	// stack is one of the scan's, and indices are the frames' places in it.
+	stack   int
+	indices []int
+	pixel   arrayfile.Type // an integer of 8 or 16 bits, or float32
 }
 
 // ScanOptions name arrays that take the place of a scan's own fields. Each is one frame or a stack of them.
@@ -50,21 +50,16 @@ func OpenScan(path string, opts ScanOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width}
+	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width, stacks: file.Stacks()}
+	s.projections = s.fileFrames(file.Projections)
 	s.inputs = anchored(path, opts.Flats, opts.FlatsAfter, opts.Darks)
-	s.viewFrames(scanfile.Flips{})
+	if file.Darks != nil {
+		s.darks = new(s.fileFrames(file.Darks))
+	}
+	for _, group := range file.Flats {
+		s.flats, s.flatPositions = append(s.flats, s.fileFrames(group.Frames)), append(s.flatPositions, group.Position)
+	}
 	return s, nil
-}
-
-// viewFrames has the scan read its file's frames, mirrored as flips say.
-func (s *Scan) viewFrames(flips scanfile.Flips) {
-	s.projections, s.flats, s.flatPositions = fileFrames(s.file.Projections.Flipped(flips)), nil, nil
-	if s.file.Darks != nil {
-		s.darks = new(fileFrames(s.file.Darks.Flipped(flips)))
-	}
-	for _, group := range s.file.Flats {
-		s.flats, s.flatPositions = append(s.flats, fileFrames(group.Flipped(flips))), append(s.flatPositions, group.Position)
-	}
 }
 
 // anchored keeps paths right if the program changes its working folder. It drops empty ones.
@@ -82,10 +77,9 @@ func anchored(paths ...string) (absolute []string) {
 	return absolute
 }
 
-func fileFrames(file *scanfile.Frames) frames {
-	f := frames{count: file.Len(), read: file.Read, fitsUint16: file.Type() == arrayfile.Uint16 || file.Type() == arrayfile.Uint8}
-	f.chunkFrames, f.chunkRows = file.Chunk()
-	return f
+func (s *Scan) fileFrames(file *scanfile.Frames) frames {
+	stack, indices := s.file.Locate(file)
+	return frames{count: file.Len(), stack: stack, indices: indices, pixel: file.Type()}
 }
 
 // ScanData is a scan in memory. Each slice is a whole number of frames of Rows by Bins.
@@ -107,28 +101,33 @@ func NewScan(data ScanData) (*Scan, error) {
 			return nil, fmt.Errorf("recon.NewScan: %d values, want whole frames of %d rows and %d bins", len(values), data.Rows, data.Bins)
 		}
 	}
-	s := &Scan{rows: data.Rows, bins: data.Bins, projections: data.frames(data.Projections)}
+	s := &Scan{rows: data.Rows, bins: data.Bins}
+	s.projections = s.addStack(data.Projections)
 	if len(data.Darks) > 0 {
-		s.darks = new(data.frames(data.Darks))
+		s.darks = new(s.addStack(data.Darks))
 	}
 	for i, flats := range [][]float32{data.Flats, data.FlatsAfter} {
 		if len(flats) > 0 {
-			s.flats, s.flatPositions = append(s.flats, data.frames(flats)), append(s.flatPositions, i*s.projections.count)
+			s.flats, s.flatPositions = append(s.flats, s.addStack(flats)), append(s.flatPositions, i*s.projections.count)
 		}
 	}
 	return s, nil
 }
 
-func (d ScanData) frames(values []float32) frames {
-	return frames{
-		count: len(values) / (d.Rows * d.Bins), chunkFrames: 1, chunkRows: 1,
-		read: func(dst []float32, first, count, row, rows int) error {
-			for i := range count {
-				copy(dst[i*rows*d.Bins:][:rows*d.Bins], values[((first+i)*d.Rows+row)*d.Bins:])
+// addStack makes frames of values in memory.
+func (s *Scan) addStack(values []float32) frames {
+	count, stored, line := len(values)/(s.rows*s.bins), view[byte](values), 4*s.bins
+	f := frames{count: count, stack: len(s.stacks), indices: indexRange(0, count), pixel: arrayfile.Float32}
+	s.stacks = append(s.stacks, rowcache.Stack{
+		Frames: count, Rows: s.rows, LineBytes: line, ChunkFrames: 1, ChunkRows: 1, Used: f.indices,
+		Read: func(dst []byte, frame, frames, row, rows int) error {
+			for i := range frames {
+				copy(dst[i*rows*line:][:rows*line], stored[((frame+i)*s.rows+row)*line:])
 			}
 			return nil
 		},
-	}
+	})
+	return f
 }
 
 // Shape returns the number of projections, and the detector's rows and bins. A sinogram has one row.
@@ -180,14 +179,6 @@ func (s *Scan) Close() {
 	if s != nil && s.file != nil {
 		s.file.Close()
 	}
-}
-
-// fields returns the darks, if any, and then each group of flats.
-func (s *Scan) fields() []frames {
-	if s.darks == nil {
-		return s.flats
-	}
-	return slices.Concat([]frames{*s.darks}, s.flats)
 }
 
 func (s *Scan) isSinogram() bool { return s.file != nil && s.file.Format == scanfile.Sinogram }

@@ -1,50 +1,216 @@
 package recon
 
 import (
+	"cmp"
 	"context"
-	"iter"
+	"os"
+	"runtime"
 	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/parallel"
+	"github.com/scoria/scoria/internal/files/rowcache"
+	"github.com/scoria/scoria/internal/files/scanfile"
 )
 
-// Frames pass through a buffer of about readSamples, or up to chunkSamples to take in whole chunks.
-const (
-	readSamples  = 1 << 18
-	chunkSamples = 1 << 23
-)
-
-// scanReader is the rowReader that turns frames into sinograms, and averages the darks and each group of flats.
+// A scanReader reads a scan for the survey and then for one run, through a cache that decompresses each chunk once.
+// It is not safe for concurrent use.
 type scanReader struct {
-	scan    *Scan
-	rows    []int // of the whole job, rising
-	sources []*rowSource
-	buffer  []float32
+	scan  *Scan
+	cache *rowcache.Cache
+	flips scanfile.Flips // to undo
+	// pending lists the stored rows that a run has still to read, halos included. They rise.
+	pending []int
+	tempDir string
 }
 
-// rowSource is the projections, the darks or a group of flats.
-type rowSource struct {
-	frames
-	indices  []int // of the frames that are used, rising
-	averaged bool
-
-	// Rows that are compressed together are decompressed together, and wait here for their slabs.
-	capacity   int // in rows; 0 reads straight into each slab
-	first, end int // the positions among the job's rows of those held
-	wide       []float32
-	narrow     []uint16
-}
-
-// newScanReader reads the given projections. Each compressed source keeps up to heldRows rows.
-func newScanReader(scan *Scan, projections, rows []int, heldRows int) *scanReader {
-	r := &scanReader{scan: scan, rows: rows, sources: []*rowSource{{frames: scan.projections, indices: projections}}}
-	for _, field := range scan.fields() {
-		r.sources = append(r.sources, &rowSource{frames: field, indices: indexRange(0, field.count), averaged: true})
+// openSurveyReader leaves half the memory for slabs, whose size is not yet known.
+func (j *job) openSurveyReader() {
+	j.reader = &scanReader{scan: j.scan, cache: rowcache.New(j.scan.stacks, j.info.MemoryBytes)}
+	j.reader.cache.SetBudget(j.info.MemoryBytes / 2)
+	j.reader.cache.SpillTo(j.opts.TempDir, false)
+	j.surveyed = new(atomic.Pointer[scanReader])
+	j.surveyed.Store(j.reader)
+	if passes := j.reader.cache.Passes(); passes > 1 {
+		j.warn(ChunksReread, values{"passes": passes}, "the scan is compressed in narrow chunks of many frames and rows, "+
+			"and the memory does not hold those across one frame, so each is decompressed %d times.", passes)
 	}
-	for _, s := range r.sources {
-		if s.chunkRows > 1 {
-			s.capacity = min(heldRows, s.chunkRows, len(rows))
+}
+
+// readerForRun returns a reader of some rising rows and their halos, which the caller must close.
+func (j *job) readerForRun(rows []int, halo, budget int) *scanReader {
+	r := j.surveyed.Swap(nil)
+	if r != nil && r.cache.HeldBytes() > budget {
+		r.cache.Close()
+		r = nil
+	}
+	if r == nil {
+		r = &scanReader{cache: rowcache.New(j.scan.stacks, j.info.MemoryBytes)}
+	}
+	r.scan, r.flips = j.scan, j.flips()
+	r.tempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(os.TempDir()))
+	r.pending = r.stored(withHalos(rows, halo, j.scan.rows))
+	slices.Sort(r.pending)
+	r.cache.SetBudget(budget)
+	r.cache.SpillTo(r.tempDir, true)
+	return r
+}
+
+func (j *job) reportSpill(r *scanReader) {
+	if bytes := r.cache.SpilledBytes(); bytes > 0 {
+		j.note(RowsSpilled, values{"bytes": bytes, "folder": r.tempDir},
+			"%s of decompressed rows did not fit in memory, and went through a temporary file in %s.", formatBytes(bytes), r.tempDir)
+	}
+}
+
+// bytesToHold is what a cache needs, to do without its file in a job that has runs of so many rows.
+func (s *Scan) bytesToHold(runs []int, halo int) (bytes int) {
+	rows := 0
+	for _, run := range runs {
+		rows += run
+	}
+	for _, stack := range s.stacks {
+		bytes += (min(stack.ChunkRows-1, rows) + 2*halo) * len(stack.Used) * stack.LineBytes
+		bytes += 3 * stack.ChunkBytes
+	}
+	return bytes
+}
+
+// stored returns where rows are in the stacks. The detector's first and last rows repeat beyond its edges.
+func (r *scanReader) stored(rows []int) []int {
+	stored := make([]int, len(rows))
+	for i, row := range rows {
+		stored[i] = min(max(row, 0), r.scan.rows-1)
+		if r.flips.UpDown {
+			stored[i] = r.scan.rows - 1 - stored[i]
 		}
 	}
-	return r
+	return stored
+}
+
+// advance prepares for a run's next slab, whose own rows are given. The rows that no later slab needs are let go.
+func (r *scanReader) advance(own []int, halo int) {
+	r.pending = r.pendingFrom(own[0] - halo)
+	r.cache.Expect(r.pending, r.pendingFrom(own[len(own)-1]+1-halo))
+}
+
+func (r *scanReader) pendingFrom(row int) []int {
+	if r.flips.UpDown {
+		end, _ := slices.BinarySearch(r.pending, r.scan.rows-row)
+		return r.pending[:end]
+	}
+	first, _ := slices.BinarySearch(r.pending, row)
+	return r.pending[first:]
+}
+
+// read fills dst, which is (indices, rows, bins) in the frames' own type. The indices rise.
+func (r *scanReader) read(ctx context.Context, dst []byte, f frames, indices, rows []int) error {
+	inStack := make([]int, len(indices))
+	for i, index := range indices {
+		inStack[i] = f.indices[index]
+	}
+	err := r.cache.Read(ctx, dst, f.stack, inStack, r.stored(rows))
+	if err != nil || !r.flips.LeftRight {
+		return err
+	}
+	switch f.pixel.Size() {
+	case 1:
+		return mirror(dst, len(rows), r.scan.bins)
+	case 2:
+		return mirror(view[uint16](dst), len(rows), r.scan.bins)
+	default:
+		return mirror(view[uint32](dst), len(rows), r.scan.bins)
+	}
+}
+
+// mirror swaps left and right in frames of so many rows and bins.
+func mirror[T any](frames []T, rows, bins int) error {
+	return parallel.Each(len(frames)/(rows*bins), runtime.GOMAXPROCS(0), func(_, frame int) error {
+		for line := range slices.Chunk(frames[frame*rows*bins:][:rows*bins], bins) {
+			slices.Reverse(line)
+		}
+		return nil
+	})
+}
+
+// floats is read for the host's own use.
+func (r *scanReader) floats(ctx context.Context, f frames, indices, rows []int) ([]float32, error) {
+	values := make([]float32, len(indices)*len(rows)*r.scan.bins)
+	raw := view[byte](values)[:len(values)*f.pixel.Size()]
+	err := r.read(ctx, raw, f, indices, rows)
+	switch f.pixel {
+	case arrayfile.Int8:
+		widen(values, view[int8](raw))
+	case arrayfile.Uint8:
+		widen(values, raw)
+	case arrayfile.Int16:
+		widen(values, view[int16](raw))
+	case arrayfile.Uint16:
+		widen(values, view[uint16](raw))
+	default:
+	}
+	return values, err
+}
+
+// widen works backwards, so that src may be the start of dst's own memory.
+func widen[T int8 | uint8 | int16 | uint16](dst []float32, src []T) {
+	for i := len(src) - 1; i >= 0; i-- {
+		dst[i] = float32(src[i])
+	}
+}
+
+// view returns the memory of s as elements of another type, which it must be aligned for.
+func view[To, From any](s []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(*new(From))/unsafe.Sizeof(*new(To)))
+}
+
+// readSample fills dst with the sinograms of some rising projections, and with the mean darks and flats.
+func (r *scanReader) readSample(ctx context.Context, dst hostSlab, projections, rows []int) error {
+	bins := r.scan.bins
+	counts, err := r.floats(ctx, r.scan.projections, projections, rows)
+	if err != nil {
+		return err
+	}
+	for line := range len(projections) * len(rows) {
+		projection, row := line/len(rows), line%len(rows)
+		copy(dst.parts[partCounts][(row*len(projections)+projection)*bins:], counts[line*bins:][:bins])
+	}
+	for i, row := range rows {
+		dst.parts[partRowNumbers][i] = float32(row)
+	}
+	for group, flats := range r.scan.flats {
+		if err := r.average(ctx, dst.parts[partFlats][group*bins:], dst.rowLens[partFlats], flats, rows); err != nil {
+			return err
+		}
+	}
+	if r.scan.darks == nil {
+		return nil
+	}
+	return r.average(ctx, dst.parts[partDarks], bins, *r.scan.darks, rows)
+}
+
+// average puts the mean of the frames in each of some rows into dst, stride apart.
+func (r *scanReader) average(ctx context.Context, dst []float32, stride int, f frames, rows []int) error {
+	const batch = 32 // frames in memory at a time
+	bins := r.scan.bins
+	sums := make([]float64, len(rows)*bins)
+	for indices := range slices.Chunk(indexRange(0, f.count), batch) {
+		values, err := r.floats(ctx, f, indices, rows)
+		if err != nil {
+			return err
+		}
+		for frame := range slices.Chunk(values, len(sums)) {
+			for i, value := range frame {
+				sums[i] += float64(value)
+			}
+		}
+	}
+	for i, sum := range sums {
+		dst[i/bins*stride+i%bins] = float32(sum / float64(f.count))
+	}
+	return nil
 }
 
 func indexRange(from, to int) []int {
@@ -53,187 +219,4 @@ func indexRange(from, to int) []int {
 		indices[i] = from + i
 	}
 	return indices
-}
-
-// lines is how many lines of bins the source gives for each detector row.
-func (s *rowSource) lines() int {
-	if s.averaged {
-		return 1
-	}
-	return len(s.indices)
-}
-
-func (s *rowSource) holdsNarrow() bool { return s.fitsUint16 && !s.averaged }
-
-// heldRowCost returns the most rows that are compressed together, and the bytes that a scanReader takes for each
-// that it holds. Both are 0 if every row can be read by itself.
-func heldRowCost(scan *Scan) (chunkRows, rowBytes int) {
-	for _, s := range newScanReader(scan, indexRange(0, scan.projections.count), nil, 0).sources {
-		if s.chunkRows == 1 {
-			continue
-		}
-		sampleBytes := 4
-		if s.holdsNarrow() {
-			sampleBytes = 2
-		}
-		chunkRows = max(chunkRows, s.chunkRows)
-		rowBytes += sampleBytes * s.lines() * scan.bins
-	}
-	if chunkRows > 0 {
-		rowBytes += (8 + 4 + 4) * scan.bins // a field's sums, and a frame before and after its conversion
-	}
-	return chunkRows, rowBytes
-}
-
-func (r *scanReader) read(ctx context.Context, dst hostSlab, first int) error {
-	firstFlats := len(r.sources) - len(r.scan.flats)
-	for i, s := range r.sources {
-		part, offset := partCounts, 0
-		if i >= firstFlats {
-			part, offset = partFlats, (i-firstFlats)*r.scan.bins
-		} else if i > 0 {
-			part = partDarks
-		}
-		if err := r.fill(ctx, s, dst.parts[part][offset:], dst.rowLens[part], first, dst.rows()); err != nil {
-			return err
-		}
-	}
-	for i := range dst.rows() {
-		dst.parts[partRowNumbers][i] = float32(r.rows[first+i])
-	}
-	return nil
-}
-
-// fill puts count rows of one source into dst, stride apart.
-func (r *scanReader) fill(ctx context.Context, s *rowSource, dst []float32, stride, first, count int) error {
-	bins := r.scan.bins
-	if s.capacity == 0 {
-		return r.load(ctx, s, r.rows[first:first+count], func(row, line int, values []float32) {
-			copy(dst[row*stride+line*bins:], values)
-		})
-	}
-	size := s.lines() * bins
-	for i := range count {
-		if first+i >= s.end {
-			if err := r.hold(ctx, s, first+i); err != nil {
-				return err
-			}
-		}
-		if at := (first + i - s.first) * size; s.holdsNarrow() {
-			convert(dst[i*stride:], s.narrow[at:][:size])
-		} else {
-			copy(dst[i*stride:], s.wide[at:][:size])
-		}
-	}
-	return nil
-}
-
-func convert[To, From float32 | float64 | uint16](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, value := range src {
-		dst[i] = To(value)
-	}
-}
-
-// hold decompresses as many rows of one chunk as there is room for.
-func (r *scanReader) hold(ctx context.Context, s *rowSource, first int) error {
-	bins, size := r.scan.bins, s.lines()*r.scan.bins
-	s.first, s.end = first, r.heldEnd(s, first)
-	if s.holdsNarrow() {
-		s.narrow = slices.Grow(s.narrow[:0], s.capacity*size)[:s.capacity*size]
-	} else {
-		s.wide = slices.Grow(s.wide[:0], s.capacity*size)[:s.capacity*size]
-	}
-	return r.load(ctx, s, r.rows[s.first:s.end], func(row, line int, values []float32) {
-		if at := row*size + line*bins; s.holdsNarrow() {
-			convert(s.narrow[at:], values)
-		} else {
-			copy(s.wide[at:], values)
-		}
-	})
-}
-
-func (r *scanReader) heldEnd(s *rowSource, first int) int {
-	end, _ := slices.BinarySearch(r.rows, (r.rows[first]/s.chunkRows+1)*s.chunkRows)
-	return min(end, first+s.capacity)
-}
-
-func (r *scanReader) passes() (passes, rows int) {
-	for _, s := range r.sources {
-		if s.capacity == 0 {
-			continue
-		}
-		inChunk := map[int]int{}
-		for _, row := range r.rows {
-			inChunk[row/s.chunkRows]++
-			n := inChunk[row/s.chunkRows]
-			passes, rows = max(passes, (n+s.capacity-1)/s.capacity), max(rows, n)
-		}
-	}
-	return passes, rows
-}
-
-// load calls put with each line of a source, for some rising rows.
-func (r *scanReader) load(ctx context.Context, s *rowSource, rows []int, put func(row, line int, values []float32)) error {
-	if !s.averaged {
-		return r.visit(ctx, s, rows, put)
-	}
-	bins := r.scan.bins
-	sums := make([]float64, len(rows)*bins)
-	err := r.visit(ctx, s, rows, func(row, _ int, values []float32) {
-		for x, value := range values {
-			sums[row*bins+x] += float64(value)
-		}
-	})
-	mean := make([]float32, bins)
-	for row := range rows {
-		for x := range mean {
-			mean[x] = float32(sums[row*bins+x] / float64(s.count))
-		}
-		put(row, 0, mean)
-	}
-	return err
-}
-
-// visit calls use with each row of each frame, by their positions in rows and s.indices.
-// It reads boxes that cover whole chunks, so that none is decompressed twice.
-func (r *scanReader) visit(ctx context.Context, s *rowSource, rows []int, use func(row, frame int, values []float32)) error {
-	bins := r.scan.bins
-	mostRows := max(readSamples/(s.chunkFrames*s.chunkRows*bins), 1) * s.chunkRows
-	for top, bottom := range runs(rows, s.chunkRows, mostRows) {
-		height := rows[bottom-1] + 1 - rows[top]
-		mostFrames := max(readSamples/(s.chunkFrames*height*bins), 1) * s.chunkFrames
-		for from, to := range runs(s.indices, s.chunkFrames, min(mostFrames, max(chunkSamples/(height*bins), 1))) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			count := s.indices[to-1] + 1 - s.indices[from]
-			r.buffer = slices.Grow(r.buffer[:0], count*height*bins)[:count*height*bins]
-			if err := s.read(r.buffer, s.indices[from], count, rows[top], height); err != nil {
-				return err
-			}
-			for frame := from; frame < to; frame++ {
-				for row := top; row < bottom; row++ {
-					use(row, frame, r.buffer[((s.indices[frame]-s.indices[from])*height+rows[row]-rows[top])*bins:][:bins])
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// runs cuts rising indices into ranges of positions that are worth one read: those that are next to each other
-// or in one chunk, and that cross no multiple of most.
-func runs(indices []int, chunk, most int) iter.Seq2[int, int] {
-	joined := func(a, b int) bool { return a/most == b/most && (a+1 == b || a/chunk == b/chunk) }
-	return func(yield func(from, to int) bool) {
-		for from, to := 0, 1; from < len(indices); from, to = to, to+1 {
-			for to < len(indices) && joined(indices[to-1], indices[to]) {
-				to++
-			}
-			if !yield(from, to) {
-				return
-			}
-		}
-	}
 }

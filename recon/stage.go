@@ -118,8 +118,13 @@ func (c chain) record(r *engine.Recorder, dst *engine.Tensor[float32], s *device
 	}
 }
 
+// tensors lists those that have a part for each row.
+func (s *deviceSlab) tensors() []**engine.Tensor[float32] {
+	return []**engine.Tensor[float32]{&s.data, &s.darks, &s.flats, &s.rowNumbers}
+}
+
 func (s *deviceSlab) keepMiddle(rows int) {
-	for _, t := range []**engine.Tensor[float32]{&s.data, &s.darks, &s.flats, &s.rowNumbers} {
+	for _, t := range s.tensors() {
 		if *t == nil {
 			continue
 		}

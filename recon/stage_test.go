@@ -154,12 +154,14 @@ func TestAStageKnowsItsRowsNumbers(t *testing.T) {
 func TestAHaloIsCountedInTheMemoryAndReadOnce(t *testing.T) {
 	dev, scan := gputest.Open(t, engine.Options{}), noiseScan(t)
 	var lines atomic.Int64
-	read := scan.projections.read
-	scan.projections.read = func(dst []float32, first, count, row, rows int) error {
+	stack := &scan.stacks[scan.projections.stack]
+	read := stack.Read
+	stack.Read = func(dst []byte, first, count, row, rows int) error {
 		lines.Add(int64(count * rows))
 		return read(dst, first, count, row, rows)
 	}
 	plan := planWith(t, dev, scan, Options{SlabRows: 1}, withBorrowing(3, 0))
+	slicesOf(t, plan, []int{0}) // takes over what the survey read
 	lines.Store(0)
 	slicesOf(t, plan, []int{0, 1, 2, 4, 12})
 	if want := len([]int{0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12}) * noiseAngles; lines.Load() != int64(want) {
@@ -183,7 +185,7 @@ func TestTheRecordTheResumeCheckAndTheProfileDeriveFromTheStages(t *testing.T) {
 	for _, step := range profile.Steps() {
 		sections = append(sections, step.Section)
 	}
-	if want := []string{"correct", "borrow", "filter", "backproject", ""}; !slices.Equal(slices.Compact(sections), want) {
+	if want := []string{"", "correct", "borrow", "filter", "backproject", ""}; !slices.Equal(slices.Compact(sections), want) {
 		t.Errorf("the profile has the sections %q, want %q", sections, want)
 	}
 	if saved.Record["borrow2"] != true {

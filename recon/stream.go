@@ -54,32 +54,36 @@ func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error
 	if err != nil {
 		return Repairs{}, err
 	}
-	reader := j.newHaloReader(rows, stages.halo(), memory.heldRows)
-	j.warnOfPasses(reader, memory)
+	in, halo := j.input(), stages.halo()
+	reader := j.readerForRun(rows, halo, j.info.MemoryBytes-memory.slabBytes())
+	defer reader.cache.Close()
 
 	runner := slab.NewRunner(j.dev, j.slabChain(stages), memory.slabRows)
 	defer runner.Close()
 	for _, run := range runs {
-		fill := func(ctx context.Context, dst []float32, first, count int) error {
-			return reader.fill(ctx, dst, run[first:first+count])
+		fill := func(ctx context.Context, dst []uint32, first, count int) error {
+			own := run[first : first+count]
+			reader.advance(own, halo)
+			return in.fill(ctx, reader, dst, slabRows(own, halo))
 		}
 		drain := func(slices []float32, first int) error { return sink(slices, run[first]) }
 		if err := runner.Stream(ctx, drain, fill, len(run)); err != nil {
 			return Repairs{}, err
 		}
 	}
+	j.reportSpill(reader)
 	return stages.finish(len(rows)), nil
 }
 
 // slabChain takes a slab's input through the stages, to its slices.
-func (j *job) slabChain(stages chain) slab.Chain[float32, float32] {
-	l, halo := j.layout(), stages.halo()
-	return slab.Chain[float32, float32]{
+func (j *job) slabChain(stages chain) slab.Chain[float32, uint32] {
+	in, halo := j.input(), stages.halo()
+	return slab.Chain[float32, uint32]{
 		DstLen:   j.info.Height * j.info.Width,
-		SrcLen:   l.rowLen(),
-		SrcExtra: 2 * halo * l.rowLen(),
-		Record: func(r *engine.Recorder, dst, src *engine.Tensor[float32], rows int) {
-			stages.record(r, dst.Reshape(rows, j.info.Height, j.info.Width), l.onDevice(src, halo))
+		SrcLen:   in.rowWords(),
+		SrcExtra: in.words(2 * halo),
+		Record: func(r *engine.Recorder, dst *engine.Tensor[float32], src *engine.Tensor[uint32], rows int) {
+			stages.record(r, dst.Reshape(rows, j.info.Height, j.info.Width), in.onDevice(r, src, rows, halo))
 		},
 	}
 }

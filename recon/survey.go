@@ -54,7 +54,7 @@ func (j *job) readSample(ctx context.Context, projections []int) (*sample, error
 	l := layoutOf(j.scan, len(projections))
 	s.input = make([]float32, len(rows)*l.rowLen())
 	s.hostSlab = l.onHost(s.input)
-	return s, newScanReader(j.scan, projections, rows, 0).read(ctx, s.hostSlab, 0)
+	return s, j.reader.readSample(ctx, s.hostSlab, projections, rows)
 }
 
 // spread returns the middles of up to count equal parts of [0, n).

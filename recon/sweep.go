@@ -39,26 +39,17 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	split := slices.IndexFunc(stages, func(s stage) bool { return s.followsAxis })
 	once, each := stages[:split], stages[split:]
 
-	raw := make([]float32, (1+2*stages.halo())*j.layout().rowLen())
-	if err := j.newHaloReader([]int{row}, stages.halo(), 0).fill(ctx, raw, []int{row}); err != nil {
-		return Repairs{}, err
-	}
-	input, err := engine.Upload(ctx, j.dev, raw)
+	shared, err := j.runOnRow(ctx, once, row, stages.halo())
 	if err != nil {
 		return Repairs{}, err
 	}
-	defer input.Close()
-	shared, err := j.runAndKeep(ctx, once, *j.layout().onDevice(input, stages.halo()))
-	if err != nil {
-		return Repairs{}, err
-	}
-	defer shared.data.Close()
+	defer shared.close()
 
 	runner := slab.NewRunner(j.dev, slab.Chain[float32, float32]{
 		DstLen: j.info.Height * j.info.Width,
 		SrcLen: 1,
 		Record: func(r *engine.Recorder, dst, shift *engine.Tensor[float32], _ int) {
-			s := shared
+			s := *shared
 			s.data, s.axisShift = engine.Scratch[float32](r, shared.data.Shape()...), shift
 			r.Copy(s.data, shared.data) // stages may work in place
 			each.record(r, dst.Reshape(1, j.info.Height, j.info.Width), &s)
@@ -75,20 +66,54 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	return stages.finish(1), nil
 }
 
-// runAndKeep runs some stages on a slab, and returns it with its data in a tensor that the caller must close.
-func (j *job) runAndKeep(ctx context.Context, stages chain, s deviceSlab) (deviceSlab, error) {
-	trial := s // which tells the result's shape
-	if _, err := j.dev.Measure(func(r *engine.Recorder) { stages.record(r, nil, &trial) }); err != nil {
-		return s, err
+// runOnRow runs some stages on one row with its halo. The caller must close the slab that they leave.
+func (j *job) runOnRow(ctx context.Context, stages chain, row, halo int) (*deviceSlab, error) {
+	in, rows := j.input(), slabRows([]int{row}, halo)
+	raw := make([]uint32, in.words(len(rows)))
+	reader := j.readerForRun([]int{row}, halo, j.info.MemoryBytes/2)
+	defer reader.cache.Close()
+	reader.advance([]int{row}, halo)
+	if err := in.fill(ctx, reader, raw, rows); err != nil {
+		return nil, err
 	}
-	result, err := engine.Alloc[float32](j.dev, trial.data.Shape()...)
+	uploaded, err := engine.Upload(ctx, j.dev, raw)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	if err := j.runOnce(ctx, func(r *engine.Recorder) { stages.record(r, result, &s) }); err != nil {
-		result.Close()
-		return s, err
+	defer uploaded.Close()
+
+	kept := new(deviceSlab)
+	err = j.runOnce(ctx, func(r *engine.Recorder) {
+		s := in.onDevice(r, uploaded, 1, halo)
+		stages.record(r, nil, s)
+		kept.margin = s.margin
+		for i, t := range s.tensors() {
+			*kept.tensors()[i] = outlive(r, *t)
+		}
+	})
+	if err != nil {
+		kept.close()
+		return nil, err
 	}
-	s.data, s.dst = result, nil
-	return s, nil
+	return kept, nil
+}
+
+// outlive copies a program's tensor, unless it is nil, to one that the caller must close.
+func outlive(r *engine.Recorder, t *engine.Tensor[float32]) *engine.Tensor[float32] {
+	if t == nil || r.Err() != nil {
+		return nil
+	}
+	kept, err := engine.Alloc[float32](r.Device(), t.Shape()...)
+	if err != nil {
+		r.Fail(err)
+		return nil
+	}
+	r.Copy(kept, t)
+	return kept
+}
+
+func (s *deviceSlab) close() {
+	for _, t := range s.tensors() {
+		(*t).Close()
+	}
 }

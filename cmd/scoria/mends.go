@@ -27,12 +27,14 @@ var mends = []struct {
 	{recon.ErrNoDetectorDistance, "give it with --detector-distance"},
 	{recon.ErrNoPixelSize, "give it with --pixel-size"},
 	{recon.ErrMemory, "raise --memory, or lower --slab-rows or --slice-shape"},
+	{recon.ErrTempFile, "give a folder with more room in --temp-dir, or raise --memory"},
 
 	{recon.LikeIntegrals, "If it holds line integrals and not counts, use --no-log."},
 	{recon.BeamMoves, "Divide by it with --monitor."},
 	{recon.AnglesZero, "Give others with --angles or --angle-range."},
 	{recon.AxisWeak, "Compare others with --sweep, and give one with --axis."},
 	{recon.ChunksReread, "See --memory."},
+	{recon.RowsSpilled, "See --memory and --temp-dir."},
 }
 
 // withMend gives an error's message, and the flag that mends it if there is one.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/rowcache"
 	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/internal/units"
 	"github.com/scoria/scoria/ops/tomo"
@@ -43,7 +45,8 @@ type reconCommand struct {
 	Circle     bool   `default:"true" negatable:"" help:"Zero the pixels more than half the detector's width from the axis. On by default."`
 
 	Rows     rowsFlag  `placeholder:"A:B" help:"Only the detector rows from A up to, but without, B."`
-	Memory   sizeFlag  `default:"4G" placeholder:"SIZE" help:"The most that buffers take, on the host and the device together. Default: 4G."`
+	Memory   sizeFlag  `default:"auto" placeholder:"SIZE|auto" help:"The most that buffers take, on the host and the device together. Default: two thirds of what is free."`
+	TempDir  string    `placeholder:"DIR" help:"Where decompressed rows go that do not fit in memory. Default: beside the output."`
 	SlabRows int       `placeholder:"N" help:"Rows on the device at a time. Default: what suits the memory."`
 	Resume   bool      `help:"Finish the job in a folder."`
 	Shard    shardFlag `placeholder:"I/N|slurm" help:"Make part I of N, from 0, in a shared folder. slurm takes both from srun or a job array."`
@@ -98,7 +101,9 @@ func (c *reconCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(max(opts.MemoryBytes-plan.Info().DeviceBytes, 0) + heapSlackBytes)))
+	info := plan.Info()
+	heapBytes := max(info.MemoryBytes-info.DeviceBytes, 0) + heapSlackBytes
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(heapBytes)))
 	saved, err := plan.Save(a.ctx, c.Output, save)
 	if err != nil {
 		if bar != nil {
@@ -106,7 +111,7 @@ func (c *reconCommand) Run(a *app) error {
 		}
 		return err
 	}
-	return c.report(a, saved, plan.Info(), dev.Info().Name, time.Since(start).Seconds())
+	return c.report(a, saved, info, dev.Info().Name, time.Since(start).Seconds())
 }
 
 // checkOutputs refuses before the scan is opened. It also knows of the angle file, which Save does not.
@@ -124,6 +129,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
 		Energy: c.Energy, DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
 		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, OnEvent: a.tell,
+		TempDir: cmp.Or(c.TempDir, rowcache.DirBeside(c.Output)), // the survey has no output to go by
 	}
 	if c.Rings {
 		opts.Rings = &tomo.RingOptions{Window: c.RingWindow}

@@ -74,13 +74,16 @@ func (f *rowsFlag) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// sizeFlag is a number of bytes. As in Slurm, K, M, G and T are powers of 1,024.
+// sizeFlag is a number of bytes, or 0 for "auto". As in Slurm, K, M, G and T are powers of 1,024.
 type sizeFlag int
 
 var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([KMGT])(?:I?B)?|B)?$`)
 
 func (f *sizeFlag) UnmarshalText(text []byte) error {
 	const least, most = 1 << 20, 1 << 50
+	if *f = 0; string(text) == "auto" {
+		return nil
+	}
 	size := 0.0
 	if match := sizePattern.FindStringSubmatch(strings.ToUpper(string(text))); match != nil {
 		size, _ = parseFinite(match[1])

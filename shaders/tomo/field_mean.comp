@@ -68,5 +68,6 @@ void main() {
         atomicAdd(outliers, uint(memberCount - used));
     }
     bool known = !robust || used > 0 && centre < LARGEST;
-    means[firstMean + slice * meanStride + bin] = known ? centre + sum / float(used) : BAD;
+    // The total of integer counts is exact, so their mean is rounded only once.
+    means[firstMean + slice * meanStride + bin] = known ? (centre * float(used) + sum) / float(used) : BAD;
 }

@@ -8,7 +8,6 @@ package rowcache
 import (
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 )
 
@@ -39,44 +38,51 @@ type Stack struct {
 type Cache struct {
 	stacks  []*stack
 	buffers [][]byte // one for each worker
-	// expected lists the rows that may still be asked for, rising. Those from again on may be asked for twice.
-	expected []int
-	again    int
+	// expected lists the rows that may still be asked for, rising. Those in again may be asked for twice.
+	expected, again []int
 
-	mu   sync.Mutex // guards what follows, and where each stack keeps its lines
-	room int        // bytes of the budget that hold nothing yet
-	file tempFile
+	mu         sync.Mutex // guards what follows, and where each stack keeps its lines
+	room, held int        // bytes of the budget for lines, and those that are taken
+	file       tempFile
 }
 
 // New returns a cache that takes up to budget bytes, or three chunks if that is more.
 // At first it expects every row, again and again, and keeps what it has room for.
 func New(stacks []Stack, budget int) *Cache {
 	c := new(Cache)
-	workerBytes := 0
 	for _, s := range stacks {
-		held := newStack(c, s, max(budget/4, minBufferBytes))
-		c.stacks = append(c.stacks, held)
-		// A decoder holds a chunk as it is stored and before its last filter.
-		workerBytes = max(workerBytes, max(held.tileBytes(), readBytes)+2*s.ChunkBytes)
+		c.stacks = append(c.stacks, newStack(c, s, max(budget/4, minBufferBytes)))
 		for row := len(c.expected); row < s.Rows; row++ {
 			c.expected = append(c.expected, row)
 		}
 	}
-	workers := max(min(runtime.GOMAXPROCS(0), max(budget/2, minBufferBytes)/workerBytes), 1)
-	c.buffers, c.room = make([][]byte, workers), budget-workers*workerBytes
+	c.again = c.expected
+	c.SetBudget(budget)
 	return c
 }
+
+// SetBudget changes the budget. What is held already stays, even if it is more.
+func (c *Cache) SetBudget(budget int) {
+	workerBytes := 0
+	for _, s := range c.stacks {
+		// A decoder holds a chunk as it is stored and before its last filter.
+		workerBytes = max(workerBytes, max(s.tileBytes(), readBytes)+2*s.ChunkBytes)
+	}
+	workers := max(min(runtime.GOMAXPROCS(0), max(budget/2, minBufferBytes)/workerBytes), 1)
+	c.buffers = append(c.buffers, make([][]byte, workers)...)[:workers]
+	c.room = budget - workers*workerBytes
+}
+
+// HeldBytes returns the memory that lines have taken.
+func (c *Cache) HeldBytes() int { return c.held }
 
 // SpillTo lets lines that find no room in memory go to a temporary file in dir. Without it they are decompressed again.
 // If the file fails, so does the read where required is set; otherwise the cache does without.
 func (c *Cache) SpillTo(dir string, required bool) { c.file.dir, c.file.required = dir, required }
 
-// Shrink takes bytes from the budget, as far as they hold nothing yet.
-func (c *Cache) Shrink(bytes int) { c.room -= bytes }
-
-// Expect tells which rising rows may be asked for from here on, and lets go of all others. A row before again will be
-// asked for only once in each frame. The cache keeps rows, and does not change it.
-func (c *Cache) Expect(rows []int, again int) {
+// Expect tells which rising rows may be asked for from here on, and lets go of all others. Only those in again will
+// be asked for twice in a frame. The cache keeps both lists, and does not change them.
+func (c *Cache) Expect(rows, again []int) {
 	c.expected, c.again = rows, again
 	for _, s := range c.stacks {
 		s.dropUnexpected()
@@ -88,9 +94,7 @@ func (c *Cache) expectedIn(first, end int) []int { return within(c.expected, fir
 
 // within returns the rising values that are at least first and less than end.
 func within(rising []int, first, end int) []int {
-	from, _ := slices.BinarySearch(rising, first)
-	to, _ := slices.BinarySearch(rising, end)
-	return rising[from:to]
+	return rising[position(rising, first):position(rising, end)]
 }
 
 // SpilledBytes returns how much has gone to the temporary file.

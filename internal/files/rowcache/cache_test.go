@@ -108,11 +108,16 @@ func TestEachChunkIsReadOnce(t *testing.T) {
 		job, slab, halo := some(random, span(0, rows)), 1+random.IntN(6), random.IntN(3)
 		for first := 0; first < len(job); first += slab {
 			top, next := max(first-halo, 0), min(max(first+slab-halo, 0), len(job)-1)
-			c.Expect(job[top:], job[next])
+			c.Expect(job[top:], job[next:])
+			slabRows := slices.Clone(job[top:min(first+slab+halo, len(job))])
+			if trial%3 == 0 { // upside down, and with an edge repeated
+				slices.Reverse(slabRows)
+				slabRows = append(slabRows, job[top])
+			}
 			for i, f := range fakes {
 				cut := random.IntN(len(f.Used) + 1)
-				f.check(t, c, i, f.Used[cut:], job[top:min(first+slab+halo, len(job))])
-				f.check(t, c, i, f.Used[:cut], job[top:min(first+slab+halo, len(job))])
+				f.check(t, c, i, f.Used[cut:], slabRows)
+				f.check(t, c, i, f.Used[:cut], slabRows)
 			}
 		}
 		if most := max(fakes[0].mostReads(), fakes[1].mostReads()); most != 1 {
@@ -139,7 +144,7 @@ func TestLinesThatAreNotWantedAgainGoStraightToTheirPlace(t *testing.T) {
 		return nil
 	}
 	c := New([]Stack{f.Stack}, 1<<30)
-	c.Expect(span(4, 20), 8)
+	c.Expect(span(4, 20), span(8, 20))
 	if err := c.Read(t.Context(), dst, 0, f.Used, span(4, 8)); err != nil || len(c.stacks[0].blocks) > 0 {
 		t.Errorf("%d blocks were kept; error %v", len(c.stacks[0].blocks), err)
 	}
@@ -155,7 +160,7 @@ func TestMemoryStaysWithinTheBudgetAtTenTimesTheRows(t *testing.T) {
 		c := New([]Stack{f.Stack}, budget)
 		c.SpillTo(t.TempDir(), true)
 		for first := 0; first < rows; first += 4 {
-			c.Expect(span(first, rows), first+4)
+			c.Expect(span(first, rows), nil)
 			if err := c.Read(t.Context(), dst, 0, f.Used, span(first, first+4)); err != nil {
 				t.Fatal(err)
 			}
@@ -201,5 +206,15 @@ func TestReadingStopsWithItsContext(t *testing.T) {
 	cancel()
 	if err := New([]Stack{f.Stack}, 0).Read(ctx, make([]byte, 64), 0, f.Used, []int{2}); !errors.Is(err, context.Canceled) || len(f.reads) > 0 {
 		t.Errorf("got %v after %d reads", err, len(f.reads))
+	}
+}
+
+func TestDirBeside(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if got := DirBeside("slices/not/yet/"); got != "." && !inMemory(".") {
+		t.Errorf("got %q", got)
+	}
+	if got := DirBeside("/dev/shm/volume.h5"); runtime.GOOS == "linux" && got == "/dev/shm" {
+		t.Errorf("got %q, which is in memory", got)
 	}
 }

@@ -8,10 +8,57 @@ import (
 	"github.com/scoria/scoria/internal/files/parallel"
 )
 
-// A request is some rising frames and rows, and the memory of shape (frames, rows, line) that they go to.
+// A request is some frames and rows, and the memory of shape (frames, height, line) that they go to.
 type request struct {
-	dst          []byte
-	frames, rows []int
+	dst               []byte
+	height, lineBytes int
+	frames, rows      []int // both rise
+	targets           []int // of each of rows, among the height
+}
+
+func newRequest(dst []byte, lineBytes int, frames, rows []int) request {
+	r := request{dst: dst, height: len(rows), lineBytes: lineBytes, frames: frames}
+	r.rows = slices.Compact(slices.Sorted(slices.Values(rows)))
+	r.targets = make([]int, len(r.rows))
+	for target, row := range rows {
+		r.targets[position(r.rows, row)] = target
+	}
+	return r
+}
+
+// lines returns the memory for count lines from frames[i] and rows[j] on.
+func (r request) lines(i, j, count int) []byte {
+	return r.dst[(i*r.height+r.targets[j])*r.lineBytes:][:count*r.lineBytes]
+}
+
+// adjacent reports whether rows[from:to] follow each other in dst.
+func (r request) adjacent(from, to int) bool {
+	for j := from + 1; j < to; j++ {
+		if r.targets[j] != r.targets[j-1]+1 {
+			return false
+		}
+	}
+	return true
+}
+
+// copyRepeats fills the other places of the rows that were listed more than once.
+func (r request) copyRepeats(rows []int) {
+	for target, row := range rows {
+		j := position(r.rows, row)
+		for i := 0; i < len(r.frames) && r.targets[j] != target; i++ {
+			copy(r.dst[(i*r.height+target)*r.lineBytes:], r.lines(i, j, 1))
+		}
+	}
+}
+
+func position(rising []int, value int) int {
+	i, _ := slices.BinarySearch(rising, value)
+	return i
+}
+
+func has(rising []int, value int) bool {
+	_, found := slices.BinarySearch(rising, value)
+	return found
 }
 
 // A box is the frames and rows from the first of each up to, but without, the end.
@@ -20,25 +67,32 @@ type box struct{ frame, frameEnd, row, rowEnd int }
 func (b box) lines() int { return (b.frameEnd - b.frame) * (b.rowEnd - b.row) }
 
 // Read fills dst, which is (frames, rows, LineBytes), from the stack that had that index in New.
-// The frames and rows rise. The frames are among those used, and the rows among those expected.
+// The frames rise, and are among those used. The rows are among those expected, in any order and with any repeats.
 func (c *Cache) Read(ctx context.Context, dst []byte, index int, frames, rows []int) error {
-	s, r := c.stacks[index], request{dst, frames, rows}
-	held := s.heldRows(rows)
+	s := c.stacks[index]
+	r := newRequest(dst, s.LineBytes, frames, rows)
+	held := s.heldRows(r.rows)
 	if slices.ContainsFunc(held, func(row []place) bool { return row != nil }) {
-		err := parallel.Each(len(frames), len(c.buffers), func(_, i int) error {
-			return s.copyHeld(dst[i*len(rows)*s.LineBytes:], frames[i], rows, held)
+		const batch = 16 // frames, which are too little work to share out one by one
+		err := parallel.Each((len(frames)+batch-1)/batch, len(c.buffers), func(_, n int) (err error) {
+			for i := n * batch; i < min((n+1)*batch, len(frames)) && err == nil; i++ {
+				err = s.copyHeld(r, i, held)
+			}
+			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
 	boxes := s.missing(r, held)
-	return parallel.Each(len(boxes), len(c.buffers), func(worker, i int) error {
+	err := parallel.Each(len(boxes), len(c.buffers), func(worker, i int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		return s.load(r, boxes[i], &c.buffers[worker])
 	})
+	r.copyRepeats(rows)
+	return err
 }
 
 // missing returns boxes that cover the request's lines that are not held, with all else of use in their chunks.
@@ -104,37 +158,33 @@ func (s *stack) appendJoined(boxes []box, next box) []box {
 // load reads a box, gives the request its lines, and keeps those that will be asked for later.
 func (s *stack) load(r request, b box, buffer *[]byte) error {
 	frames, rows := within(r.frames, b.frame, b.frameEnd), within(r.rows, b.row, b.rowEnd)
-	firstFrame, _ := slices.BinarySearch(r.frames, b.frame)
-	firstRow, _ := slices.BinarySearch(r.rows, b.row)
-	dst := r.dst[(firstFrame*len(r.rows)+firstRow)*s.LineBytes:]
+	firstFrame, firstRow := position(r.frames, b.frame), position(r.rows, b.row)
+	inPlace := len(frames)*len(rows) == b.lines() && r.adjacent(firstRow, firstRow+len(rows)) &&
+		(len(frames) == 1 || len(rows) == r.height)
 
-	size, height := b.lines()*s.LineBytes, b.rowEnd-b.row
-	inPlace := len(frames)*len(rows) == b.lines() && (len(frames) == 1 || len(rows) == len(r.rows))
-	lines := dst
-	if !inPlace {
-		if size > len(*buffer) {
-			*buffer = make([]byte, max(size, readBytes))
-		}
-		lines = *buffer
+	var lines []byte
+	if size := b.lines() * s.LineBytes; inPlace {
+		lines = r.lines(firstFrame, firstRow, b.lines())
+	} else {
+		*buffer = slices.Grow((*buffer)[:0], size)
+		lines = (*buffer)[:size]
 	}
-	if err := s.Read(lines[:size], b.frame, b.frameEnd-b.frame, b.row, height); err != nil {
+	height := b.rowEnd - b.row
+	if err := s.Read(lines, b.frame, b.frameEnd-b.frame, b.row, height); err != nil {
 		return err
 	}
 	frameLines := func(frame int) []byte { return lines[(frame-b.frame)*height*s.LineBytes:] }
 	for i := 0; !inPlace && i < len(frames); i++ {
 		for j, row := range rows {
-			copy(s.line(dst, i*len(r.rows)+j), s.line(frameLines(frames[i]), row-b.row))
+			copy(r.lines(firstFrame+i, firstRow+j, 1), s.line(frameLines(frames[i]), row-b.row))
 		}
 	}
 
 	expected := s.cache.expectedIn(b.row, b.rowEnd)
-	later := slices.DeleteFunc(slices.Clone(expected), func(row int) bool {
-		_, given := slices.BinarySearch(rows, row)
-		return given && row < s.cache.again
-	})
+	later := slices.DeleteFunc(slices.Clone(expected), func(row int) bool { return has(rows, row) && !has(s.cache.again, row) })
 	for _, frame := range within(s.Used, b.frame, b.frameEnd) {
 		kept := expected
-		if _, given := slices.BinarySearch(frames, frame); given {
+		if has(frames, frame) {
 			kept = later
 		}
 		if err := s.keep(frame, kept, frameLines(frame), b.row); err != nil {

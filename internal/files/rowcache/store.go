@@ -3,7 +3,6 @@ package rowcache
 import (
 	"iter"
 	"math"
-	"slices"
 	"unsafe"
 )
 
@@ -78,16 +77,23 @@ func (s *stack) heldRows(rows []int) [][]place {
 	return held
 }
 
-// copyHeld fills those lines of dst, which is one frame's rows, that are held.
-func (s *stack) copyHeld(dst []byte, frame int, rows []int, held [][]place) error {
-	for i, row := range held {
+// copyHeld gives a request those lines of its frame i that are held.
+func (s *stack) copyHeld(r request, i int, held [][]place) error {
+	frame := r.frames[i]
+	for j, row := range held {
 		if row != nil && row[frame] >= firstSlot {
-			copy(s.line(dst, i), s.slot(s.blocks, row[frame]))
+			copy(r.lines(i, j, 1), s.slot(s.blocks, row[frame]))
 		}
 	}
-	for from, to := range s.fileRuns(rows, func(i int) bool { return held[i] != nil && held[i][frame] == inFile }) {
-		if err := s.cache.file.read(dst[from*s.LineBytes:to*s.LineBytes], s.offset(frame, rows[from])); err != nil {
-			return err
+	for from, to := range s.fileRuns(r.rows, func(j int) bool { return held[j] != nil && held[j][frame] == inFile }) {
+		step := to - from
+		if !r.adjacent(from, to) {
+			step = 1
+		}
+		for j := from; j < to; j += step {
+			if err := s.cache.file.read(r.lines(i, j, step), s.offset(frame, r.rows[j])); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -169,7 +175,7 @@ func (s *stack) assign(frame, row int) place {
 	}
 	if s.places[row] == nil {
 		s.places[row] = make([]place, s.Frames)
-		s.cache.room -= s.placesBytes()
+		s.cache.held += s.placesBytes()
 	}
 	s.places[row][frame] = p
 	return p
@@ -178,10 +184,10 @@ func (s *stack) assign(frame, row int) place {
 func (s *stack) takeSlot() place {
 	size, slots := s.blockLines*s.LineBytes, len(s.blocks)*s.blockLines
 	if len(s.freeSlots) == 0 {
-		if s.cache.room < size || slots > math.MaxInt32/2 {
+		if s.cache.held+size > s.cache.room || slots > math.MaxInt32/2 {
 			return nowhere
 		}
-		s.cache.room -= size
+		s.cache.held += size
 		s.blocks = append(s.blocks, make([]byte, size))
 		for i := s.blockLines - 1; i >= 0; i-- {
 			s.freeSlots = append(s.freeSlots, firstSlot+place(slots+i))
@@ -205,7 +211,7 @@ func (s *stack) reserveRegion(band int) {
 
 func (s *stack) dropUnexpected() {
 	for row, places := range s.places {
-		if _, expected := slices.BinarySearch(s.cache.expected, row); expected {
+		if has(s.cache.expected, row) {
 			continue
 		}
 		for _, p := range places {
@@ -214,7 +220,7 @@ func (s *stack) dropUnexpected() {
 			}
 		}
 		delete(s.places, row)
-		s.cache.room += s.placesBytes()
+		s.cache.held -= s.placesBytes()
 	}
 	for band, region := range s.regions {
 		if len(s.cache.expectedIn(band*s.bandRows, (band+1)*s.bandRows)) == 0 {

@@ -5,9 +5,30 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 )
+
+// DirBeside returns a folder for the temporary file of a job that writes path, which need not exist yet. That is the
+// path's own folder, unless it is in memory, where the file would take just what it is there to spare.
+func DirBeside(path string) string {
+	dir := filepath.Clean(path)
+	for !isDir(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	for _, choice := range []string{dir, os.TempDir(), "/var/tmp"} {
+		if isDir(choice) && !inMemory(choice) {
+			return choice
+		}
+	}
+	return dir
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
 
 // tempFile is made when it is first written. It has no name that could outlive the process.
 type tempFile struct {

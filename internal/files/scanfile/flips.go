@@ -28,34 +28,6 @@ func (f Flips) String() string {
 	return "in no way"
 }
 
-// Flipped returns a view of the frames that is mirrored as flips say.
-func (f Frames) Flipped(flips Flips) *Frames {
-	f.flips = flips
-	return &f
-}
-
-// storedRow returns the first of the rows in the file that hold some rows of a view.
-func (f *Frames) storedRow(row, rows int) int {
-	if f.flips.UpDown {
-		return f.height - row - rows
-	}
-	return row
-}
-
-// mirror flips pixels of shape (frames, rows, width) in place.
-func mirror[T any](pixels []T, rows, width int, flips Flips) {
-	if flips.UpDown { // this reverses each line as well
-		for frame := range slices.Chunk(pixels, rows*width) {
-			slices.Reverse(frame)
-		}
-	}
-	if flips.LeftRight != flips.UpDown {
-		for line := range slices.Chunk(pixels, width) {
-			slices.Reverse(line)
-		}
-	}
-}
-
 // readFlips reads an NXtomo detector's x_flipped and y_flipped, or if it has neither, its half turns.
 func (p parts) readFlips() (flips Flips, err error) {
 	detectors := p.detectors

@@ -1,6 +1,7 @@
 package scanfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/scoria/scoria/internal/files/angles"
 	"github.com/scoria/scoria/internal/files/arrayfile"
+	"github.com/scoria/scoria/internal/files/rowcache"
 	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/internal/testkit/shareddata"
 )
@@ -45,6 +47,23 @@ func stack(frames int) h5.Dataset {
 	return h5.Dataset{Data: pixels, Shape: []int{frames, 3, 2}, Chunk: []int{min(frames, 2), 3, 2}}
 }
 
+// readRows returns some rows of all the frames, which hold uint16 or float32.
+func readRows(t *testing.T, f *Frames, rows ...int) []float32 {
+	t.Helper()
+	stack := f.stack(f.indices)
+	raw := make([]byte, f.Len()*len(rows)*stack.LineBytes)
+	must(t, rowcache.New([]rowcache.Stack{stack}, 1<<30).Read(t.Context(), raw, 0, f.indices, rows))
+	var values []float32
+	for pixel := range slices.Chunk(raw, f.Type().Size()) {
+		if f.Type() == arrayfile.Uint16 {
+			values = append(values, float32(binary.LittleEndian.Uint16(pixel)))
+		} else {
+			values = append(values, math.Float32frombits(binary.LittleEndian.Uint32(pixel)))
+		}
+	}
+	return values
+}
+
 // wantFrames checks rows 1 and 2 of the frames.
 func wantFrames(t *testing.T, f *Frames, indices ...float32) {
 	t.Helper()
@@ -52,9 +71,7 @@ func wantFrames(t *testing.T, f *Frames, indices ...float32) {
 	for _, i := range indices {
 		want = append(want, 100*i+10, 100*i+11, 100*i+20, 100*i+21)
 	}
-	got := make([]float32, 4*f.Len())
-	must(t, f.Read(got, 0, f.Len(), 1, 2))
-	if !slices.Equal(got, want) {
+	if got := readRows(t, f, 1, 2); !slices.Equal(got, want) {
 		t.Errorf("got %v, want frames %v", got, indices)
 	}
 }
@@ -62,8 +79,7 @@ func wantFrames(t *testing.T, f *Frames, indices ...float32) {
 // meanRow averages one row over all the frames.
 func meanRow(t *testing.T, f *Frames, y int) []float32 {
 	t.Helper()
-	rows, mean := make([]float32, f.Len()*f.width), make([]float32, f.width)
-	must(t, f.Read(rows, 0, f.Len(), y, 1))
+	rows, mean := readRows(t, f, y), make([]float32, f.width)
 	for x := range mean {
 		sum := 0.0
 		for frame := range f.Len() {
@@ -108,8 +124,8 @@ func TestNXtomo(t *testing.T) {
 			}
 		}
 		wantAngles(t, s, angles.Degrees, 0, 1, 2, 3)
-		if frames, rows := s.Projections.Chunk(); frames != 2 || rows != 3 {
-			t.Errorf("a chunk is %d frames of %d rows", frames, rows)
+		if stacks := s.Stacks(); len(stacks) != 1 || stacks[0].ChunkFrames != 2 || stacks[0].ChunkRows != 3 {
+			t.Errorf("the stacks are %+v", stacks)
 		}
 	}
 }
@@ -180,12 +196,9 @@ func TestPlainArrays(t *testing.T) {
 	if _, err := s.Angles(); !errors.Is(err, ErrNoAngles) {
 		t.Errorf("got %v, want ErrNoAngles", err)
 	}
-	wantError(t, s.Projections.Read(make([]float32, 4), 3, 2, 0, 1), "2 frames from 3 are not among its 4")
-	wantError(t, s.Projections.Read(make([]float32, 2), 0, 1, 3, 1), "1 rows from 3 are not among its 3")
 
 	s = open(t, "image.npy", Options{Flats: "row.npy", Darks: "image.npy"})
-	got := make([]float32, 4)
-	must(t, s.Projections.Read(got, 1, 2, 0, 1))
+	got := readRows(t, s.Projections, 0)[2:]
 	if s.Format != Sinogram || s.Height != 1 || s.Flats[0].Len() != 1 || s.Darks.Len() != 3 || !slices.Equal(got, []float32{10, 11, 20, 21}) {
 		t.Errorf("got %+v, %v", s, got)
 	}
@@ -199,9 +212,7 @@ func TestPlainArrays(t *testing.T) {
 func TestMeasuredScans(t *testing.T) {
 	dir := shareddata.Dir(t, "data/tomo")
 	row := func(s *Scan, y int) (projections, flat, dark []float32) {
-		projections = make([]float32, s.Projections.Len()*s.Width)
-		must(t, s.Projections.Read(projections, 0, s.Projections.Len(), y, 1))
-		return projections, meanRow(t, s.Flats[0].Frames, y), meanRow(t, s.Darks, y)
+		return readRows(t, s.Projections, y), meanRow(t, s.Flats[0].Frames, y), meanRow(t, s.Darks, y)
 	}
 
 	projections, flat, dark := row(open(t, filepath.Join(dir, "tooth.h5"), Options{}), 0)
