@@ -54,6 +54,24 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	}
 }
 
+// idlePlan notes that it was closed.
+type idlePlan struct{ closed bool }
+
+func (*idlePlan) Bytes() int { return 0 }
+func (p *idlePlan) Close()   { p.closed = true }
+
+func TestIdlePlansMakeRoomWhenMemoryRunsOut(t *testing.T) {
+	d, plan := new(device), new(idlePlan)
+	d.idle.MaxItems = 1
+	d.idle.Put("", plan)
+	gputest.Check(t, d.makingRoom(func() error {
+		if !plan.closed {
+			return engine.ErrOutOfMemory
+		}
+		return nil
+	}))
+}
+
 func TestALostDeviceAdvisesTheOption(t *testing.T) {
 	lost := fmt.Errorf("%w: lower Limits.SubmissionWork", engine.ErrDeviceLost)
 	if message := inOwnTerms(lost); !strings.HasSuffix(message, "lower scoria_device_options.submission_work") {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -69,6 +71,23 @@ func TestSelftestVerdicts(t *testing.T) {
 		if got := judge(check, c.measured, c.err).Result; got != c.want {
 			t.Errorf("%v, %v: got %s, want %s", c.measured, c.err, got, c.want)
 		}
+	}
+}
+
+func TestOneFailedCheckFailsTheSelftest(t *testing.T) {
+	errorOf := func(measured float64) catalog.Check {
+		return catalog.Check{Tolerance: 1, Run: func(context.Context, *engine.Device) (float64, error) { return measured, nil }}
+	}
+	a := &app{globalFlags: globalFlags{Variant: "auto"}, ctx: t.Context(), stdout: io.Discard, stderr: io.Discard}
+	if err := runChecks(a, []catalog.Check{errorOf(2), errorOf(0)}); err == nil || !strings.Contains(err.Error(), "1 of 2") {
+		t.Error(err)
+	}
+}
+
+func TestBenchTimesAllVariants(t *testing.T) {
+	stdout, _ := scoria(t, 0, "bench", "limit-transfer", "--variant", "all")
+	if !strings.Contains(stdout, " hardware ") || !strings.Contains(stdout, " software ") {
+		t.Error(stdout)
 	}
 }
 

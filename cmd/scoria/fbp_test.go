@@ -27,10 +27,11 @@ func TestFBPFlagsReachTheResult(t *testing.T) {
 	inNewFolder(t)
 	sinogram := reference.Uniform(1, sinoAngles*sinoBins)
 	saveArray(t, "sino.npy", sinogram, sinoAngles, sinoBins)
-	var wide []float64
+	var wide, narrow []float64
 	typed := "Angle\r\n"
 	for i := range sinoAngles {
 		wide = append(wide, float64(40*i-90)*math.Pi/180)
+		narrow = append(narrow, float64(40*i-90)/1000)
 		typed += fmt.Sprintf("%d\r\n", 40*i-90)
 	}
 	saveText(t, "angles.txt", typed)
@@ -57,6 +58,7 @@ func TestFBPFlagsReachTheResult(t *testing.T) {
 		"--angle-range -90:270 --endpoint": {scan(wide, 11.5), ramp, ""},
 		"--axis 9.5 --grid silx --slice-shape 7x30": {silx, ramp, "(7, 30)"},
 		"--filter hann --padding edge":              {scan(half, 11.5), reference.RampFilter(sinogram, sinoBins, "hann", true), ""},
+		"--angles angles.txt --angle-unit mrad":     {scan(narrow, 11.5), ramp, ""},
 		"--filter none":                             {scan(half, 11.5), reference.Widen(sinogram), ""},
 	} {
 		_, stderr := scoria(t, 0, append([]string{"fbp", "sino.npy", "-o", "out.npy", "--force"}, strings.Fields(flags)...)...)

@@ -36,7 +36,9 @@ func judge(check catalog.Check, measured float64, err error) checkOutcome {
 	return outcome
 }
 
-func (selftestCommand) Run(a *app) error {
+func (selftestCommand) Run(a *app) error { return runChecks(a, catalog.Checks()) }
+
+func runChecks(a *app, checks []catalog.Check) error {
 	dev, err := a.openDevice()
 	if err != nil {
 		return err
@@ -52,7 +54,7 @@ func (selftestCommand) Run(a *app) error {
 
 	var outcomes []checkOutcome
 	failed := 0
-	for _, check := range catalog.Checks() {
+	for _, check := range checks {
 		measured, err := check.Run(a.ctx, dev)
 		if a.ctx.Err() != nil {
 			return a.ctx.Err()

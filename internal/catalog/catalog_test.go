@@ -3,10 +3,12 @@ package catalog
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 
@@ -49,6 +51,25 @@ func TestEveryCheckFailsIfItsOpRecordsNothing(t *testing.T) {
 		measured, err := check.Run(t.Context(), dev)
 		if err != nil || measured < 0.5 {
 			t.Errorf("%s: an error of %g, and %v", check.Name, measured, err)
+		}
+	}
+}
+
+// Sums in no fixed order may well repeat in a short test, so this looks for the kernels that make them.
+func TestReproducibleCallsAddNothingAtomically(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0], Variant: engine.Hardware})
+	for _, reproducible := range []bool{false, true} {
+		p := withMaps(reference.Attention{Batch: 1, Heads: 1, Channels: 2, Queries: 3, Points: 1}, 2, 2).Randomized(1, 0)
+		forward, backward := clouds{1, 5, 4, 2}.bothWays(InterpolateOptions{Reproducible: reproducible})
+		c, err := caseOf(dev, append(attentionCalls(p, &AttendOptions{Reproducible: reproducible}), forward, backward)...)
+		gputest.Check(t, err)
+		var profile engine.Profile
+		gputest.Check(t, c.Run(engine.WithProfile(t.Context(), &profile)))
+		for _, kernel := range []string{"attention/scatter", "interp/scatter"} {
+			ran := slices.ContainsFunc(profile.Steps(), func(s engine.StepTime) bool { return s.Name == kernel })
+			if ran != (!reproducible && dev.Info().Features.Has(engine.FloatAtomicAdd)) {
+				t.Errorf("reproducible: %v, and %s ran: %v", reproducible, kernel, ran)
+			}
 		}
 	}
 }

@@ -76,3 +76,16 @@ func TestBadArguments(t *testing.T) {
 		gputest.WantRecordError(t, dev, func(r *engine.Recorder) { s.backward(r, attention.Options{}) }, message)
 	}
 }
+
+func TestEachGradientMustLieApartFromItsInput(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	good := sizes{batch: 1, heads: 1, channels: 4, queries: 3, points: 2, maps: []int{2, 2}}.random(1)
+	for message, spoil := range map[string]func(*staged[float32]){
+		"dst.Locations overlaps": func(s *staged[float32]) { s.grads.Locations = s.locations },
+		"dst.Weights overlaps":   func(s *staged[float32]) { s.grads.Weights = s.weights },
+	} {
+		s := stage(t, dev, good, good.Value)
+		spoil(&s)
+		gputest.WantRecordError(t, dev, func(r *engine.Recorder) { s.backward(r, attention.Options{}) }, message)
+	}
+}

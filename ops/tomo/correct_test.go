@@ -146,6 +146,8 @@ func TestPreprocessingErrors(t *testing.T) {
 	} {
 		gputest.WantRecordError(t, dev, func(r *engine.Recorder) { tomo.Correct(r, nil, counts, opts) }, "tomo.Correct", want)
 	}
+	overDarks := func(r *engine.Recorder) { tomo.Correct(r, counts, counts, tomo.CorrectOptions{Darks: counts.Index(0)}) }
+	gputest.WantRecordError(t, dev, overDarks, "dst overlaps")
 	gputest.WantRecordError(t, dev, func(r *engine.Recorder) { tomo.Correct(r, nil, nil, tomo.CorrectOptions{}) }, "nil")
 	gputest.WantRecordError(t, dev, func(r *engine.Recorder) { tomo.RemoveRings(r, nil, nil, tomo.RingOptions{}) }, "nil")
 	gputest.WantRecordError(t, dev, func(r *engine.Recorder) { tomo.RemoveRings(r, nil, counts, tomo.RingOptions{Window: 4}) }, "4 bins", "odd")

@@ -60,6 +60,25 @@ def test_the_fourier_method_is_near_the_direct_one():
     assert 0 < relative_error(fourier, direct) < 1e-2
 
 
+def test_a_response_replaces_the_filter() -> None:
+    plan = scoria.Backprojection((3, 8), filter_response=np.full(9, 6.0))
+    np.testing.assert_allclose(plan.sino_filter(np.ones((3, 8))), 2 * np.pi, rtol=1e-6)
+
+
+def test_the_output_may_be_the_sinogram() -> None:
+    sino, plan = RANDOM.random((32, 32), np.float32), scoria.Backprojection((32, 32))
+    want = plan(sino)
+    np.testing.assert_array_equal(plan(sino, output=sino), want)
+
+
+def test_a_mask_and_a_read_only_output_are_refused() -> None:
+    plan, frozen = scoria.Backprojection((20, 32)), np.frombuffer(bytes(4 * 32 * 32), np.float32).reshape(32, 32)
+    with pytest.raises(scoria.ArgumentError, match="masked"):
+        plan(np.ma.masked_equal(np.eye(20, 32), 1))
+    with pytest.raises(scoria.ArgumentError, match="read-only"):
+        plan(np.ones((20, 32)), output=frozen)
+
+
 def test_any_strides_types_and_outputs():
     wide = RANDOM.integers(1000, size=(20, 64))
     sino, plan = wide[:, ::2], scoria.Backprojection((20, 32))

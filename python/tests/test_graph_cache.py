@@ -77,3 +77,11 @@ def test_a_rejected_replace_changes_nothing():
         replace(torch.tensor([0, 2]), edges)
     assert len(cache.query(torch.tensor([3]))[0]) == 0
     assert (cache.miss_rate, cache.stats()["edges"]) == (0.5, 2)
+
+
+def test_a_full_table_counts_no_new_key() -> None:
+    cache = GPUGraphCache(10, 1, torch.int64, [torch.int64], True, max_keys=1)
+    for key in 3, 4, 4:
+        _, replace = cache.query(torch.tensor([key]))
+        replace(torch.tensor([0, 1]), [torch.tensor([7])])
+    assert cache.stats()["uncounted"] == 2

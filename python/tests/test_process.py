@@ -68,3 +68,10 @@ def test_memory_goes_with_its_plan_and_plans_with_their_device(device):
         plan = scoria.FFT(8, np.complex64, device=own)
     with pytest.raises(scoria.Error, match="closed"):
         plan.fft(np.ones(8))
+
+
+def test_validation_needs_its_layer(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("VK_LAYER_PATH", str(tmp_path))
+    scoria.Device().close()
+    with pytest.raises(scoria.Error, match=r"(?i)layer"):
+        scoria.Device(validate=True)

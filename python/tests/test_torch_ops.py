@@ -1,3 +1,6 @@
+import json
+from unittest import mock
+
 import pytest
 import torch
 
@@ -111,6 +114,22 @@ def test_deterministic_algorithms_give_equal_gradients():
     finally:
         torch.use_deterministic_algorithms(False)
     assert all(torch.equal(first, other) for other in others)
+
+
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_deterministic_algorithms_ask_for_reproducible_sums(deterministic: bool) -> None:
+    """On a software driver the sums repeat either way, so only the request shows."""
+    features = torch.rand(1, 8, 5, requires_grad=True)
+    value = nearest_neighbor_interpolate(torch.rand(1, 3, 36), torch.rand(1, 3, 5), features).view(1, 36, 2, 4)
+    samples = torch.rand(1, 7, 2, 2, 3, 2), torch.rand(1, 7, 2, 2, 3)
+    output = MultiScaleDeformableAttnFunction.apply(value, SHAPES, STARTS, *samples, 1)
+    torch.use_deterministic_algorithms(deterministic)
+    try:
+        with mock.patch("scoria._library.call", wraps=scoria._library.call) as call:
+            output.sum().backward()
+    finally:
+        torch.use_deterministic_algorithms(False)
+    assert [json.loads(made.args[-1]) for made in call.call_args_list] == [{"reproducible": deterministic}] * 2
 
 
 def test_programs_are_kept_by_shape_within_a_bound(device):

@@ -29,6 +29,14 @@ int main(void) {
 	EXPECT(scoria_fbp_run(fft, &good, &good), SCORIA_ERROR_HANDLE, "want a scoria_fbp");
 	EXPECT(scoria_fft_forward(12345, &good, &good), SCORIA_ERROR_HANDLE, "not a handle");
 
+	scoria_fbp fbp;
+	OK(scoria_fbp_create(device, &fbp, &(scoria_fbp_options){sizeof(scoria_fbp_options), .angle_count = 2, .bins = 2}));
+	scoria_array square = {data, SCORIA_FLOAT32, 2, (int64_t[]){2, 2}}, shifted = square;
+	shifted.data = data + 3;
+	EXPECT(scoria_fbp_run(fbp, &shifted, &square), SCORIA_ERROR_ARGUMENT, "overlaps");
+	EXPECT(scoria_fbp_filter(fbp, &shifted, &square), SCORIA_ERROR_ARGUMENT, "not the same array");
+	OK(scoria_fbp_filter(fbp, &square, &square));
+
 	EXPECT(scoria_close(device), SCORIA_OK, "");
 	EXPECT(scoria_fft_forward(fft, &good, &good), SCORIA_ERROR_HANDLE, "closed");
 	EXPECT(scoria_close(fft), SCORIA_OK, "");
