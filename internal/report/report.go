@@ -66,7 +66,7 @@ type Result string
 const (
 	Passed      Result = "pass"
 	Unsupported Result = "unsupported" // the device lacks a feature
-	LeftOut     Result = "left out"    // for want of time or memory
+	LeftOut     Result = "left out"    // for want of time, memory or disk space
 	Failed      Result = "FAIL"
 	Crashed     Result = "CRASH"
 	Hung        Result = "HANG"

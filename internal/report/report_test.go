@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -185,6 +186,27 @@ func TestTheReconstructionIsJudgedAgainstItsTruth(t *testing.T) {
 	for name, wrong := range map[string]float64{"another row's": truth.Error(1, slice), "a turned": truth.Error(0, turned)} {
 		if wrong <= s.Tolerance {
 			t.Errorf("%s slice passes, with an error of %g", name, wrong)
+		}
+	}
+}
+
+func TestWhatCountsAsAFailure(t *testing.T) {
+	for _, c := range []struct {
+		step Step
+		err  error
+		want Result
+	}{
+		{Step{Kind: Check, Error: math.NaN(), Tolerance: 1}, nil, Failed},
+		{Step{Kind: Check}, engine.ErrUnsupported, Unsupported},
+		{Step{Kind: Check}, engine.ErrOutOfMemory, Failed},
+		{Step{Kind: Workload}, engine.ErrOutOfMemory, LeftOut},
+		{Step{Kind: Workload}, engine.ErrDeviceLost, Failed},
+		{Step{Kind: Reconstruction, Error: 0.1, Tolerance: 0.03}, nil, Failed},
+		{Step{Kind: Reconstruction}, &os.PathError{Err: syscall.ENOSPC}, LeftOut},
+	} {
+		c.step.judge(c.err)
+		if c.step.Result != c.want || c.step.Message == "" || math.IsNaN(c.step.Error) {
+			t.Errorf("%v gave %+v, want %s", c.err, c.step, c.want)
 		}
 	}
 }

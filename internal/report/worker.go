@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/scoria/scoria/engine"
@@ -83,7 +84,7 @@ func (s *Step) judge(err error) {
 		return
 	case s.Kind != Opening && errors.Is(err, engine.ErrUnsupported):
 		s.Result = Unsupported
-	case s.Kind == Workload && errors.Is(err, engine.ErrOutOfMemory):
+	case s.Kind == Workload && errors.Is(err, engine.ErrOutOfMemory), errors.Is(err, syscall.ENOSPC):
 		s.Result = LeftOut
 	default:
 		s.Result = Failed
