@@ -15,11 +15,11 @@ import (
 var softwareOnly = map[string]string{
 	"array/*_serial":            "one thread does a tile's work, to spare a processor the barriers",
 	"attention/*_long":          "64-bit loads, which halve a processor's count of loads",
-	"fft/packed32x*":            "the same",
-	"interp/gather_pairs":       "the same",
+	"fft/packed32x*":            "64-bit loads",
+	"interp/gather_pairs":       "64-bit loads",
 	"interp/exhaustive_shuffle": "shuffles in place of shared memory",
-	"tomo/backproject_lanes":    "the same",
 	"interp/grid_*":             "a search that keeps a processor's lanes together",
+	"*/*lanes*":                 "written for the SIMD lanes of a processor",
 }
 
 // needs lists the modules that a GPU may lack the feature for.
