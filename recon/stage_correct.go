@@ -18,14 +18,18 @@ type Repairs struct {
 	Isolated int
 }
 
+// repairTally adds up the counts of slabs, which may finish at the same time.
+type repairTally struct{ repaired, isolated atomic.Int64 }
+
+func (t *repairTally) add(counts []uint32) error {
+	t.repaired.Add(int64(counts[0]))
+	t.isolated.Add(int64(counts[1]))
+	return nil
+}
+
 // correctStage turns counts into line integrals: darks and flats, repair of bad pixels, the logarithm and air.
 func correctStage(j *job) stage {
-	var repaired, isolated atomic.Int64 // slabs may finish at the same time
-	tally := func(counts []uint32) error {
-		repaired.Add(int64(counts[0]))
-		isolated.Add(int64(counts[1]))
-		return nil
-	}
+	var tally repairTally
 	return stage{
 		name: "correct",
 		parameters: values{
@@ -37,14 +41,14 @@ func correctStage(j *job) stage {
 		record: func(r *engine.Recorder, s *deviceSlab) {
 			rows, counts := s.data.Shape()[0], engine.Scratch[uint32](r, 2)
 			j.correct(r, s, s.margin, rows-s.margin, j.scan.flatPositions, counts)
-			r.Check(counts, tally)
+			r.Check(counts, tally.add)
 			if s.margin > 0 { // those rows are another slab's to count
 				j.correct(r, s, 0, s.margin, j.scan.flatPositions, nil)
 				j.correct(r, s, rows-s.margin, rows, j.scan.flatPositions, nil)
 			}
 		},
 		finish: func(o *outcome) {
-			o.repairs = Repairs{Repaired: int(repaired.Load()), Isolated: int(isolated.Load())}
+			o.repairs = Repairs{Repaired: int(tally.repaired.Load()), Isolated: int(tally.isolated.Load())}
 			j.reportRepairs(o.repairs, o.rows)
 		},
 	}
