@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/axis"
+	"github.com/scoria/scoria/recon/internal/axis"
 )
 
 // settleAxis finds the rotation axis, unless it was given.

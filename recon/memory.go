@@ -8,8 +8,8 @@ import (
 	"sort"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/hostmemory"
 	"github.com/scoria/scoria/internal/slab"
+	"github.com/scoria/scoria/recon/internal/hostmemory"
 )
 
 const (

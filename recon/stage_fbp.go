@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/axis"
 	"github.com/scoria/scoria/ops/tomo"
+	"github.com/scoria/scoria/recon/internal/axis"
 )
 
 // weightStage gives each angle its share of the half turn.

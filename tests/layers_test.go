@@ -22,13 +22,13 @@ type layer struct {
 
 var (
 	// leaves import nothing of the module.
-	leaves    = []string{"internal/hostmemory", "internal/units", "internal/version"}
-	libraries = slices.Concat(leaves, []string{"pipeline", "recon", "ops", "engine", "internal/files", "internal/reference", "internal/phantom"})
+	leaves    = []string{"internal/units", "internal/version"}
+	libraries = slices.Concat(leaves, []string{"pipeline", "recon", "ops", "engine", "internal/files", "internal/reference"})
 )
 
 // layers run from the top down. None uses internal/testkit, which is for _test.go files.
 var layers = []layer{
-	{"internal/testkit", []string{"engine", "internal/files", "internal/reference", "internal/phantom"}},
+	{"internal/testkit", []string{"engine", "internal/files", "internal/reference"}},
 	{"tests", []string{"engine"}},
 	{"tools", nil},
 	{"examples", libraries},
@@ -36,8 +36,7 @@ var layers = []layer{
 	{"internal/report", append([]string{"internal/catalog", "shaders"}, libraries...)},
 	{"internal/catalog", append([]string{"shaders"}, libraries...)},
 	{"pipeline", []string{"recon", "internal/slab", "ops", "engine"}},
-	{"recon", append([]string{"internal/axis", "internal/slab", "ops", "engine", "internal/files"}, leaves...)},
-	{"internal/axis", nil},
+	{"recon", append([]string{"internal/slab", "ops", "engine", "internal/files"}, leaves...)},
 	{"internal/slab", []string{"engine"}},
 	{"ops", []string{"engine", "shaders"}},
 	{"engine", []string{"vk"}},
@@ -45,8 +44,6 @@ var layers = []layer{
 	{"vk", nil},
 	{"internal/files", leaves},
 	{"internal/reference", nil},
-	{"internal/phantom", nil},
-	{"internal/hostmemory", nil},
 	{"internal/units", nil},
 	{"internal/version", nil},
 }

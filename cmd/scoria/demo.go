@@ -10,8 +10,8 @@ import (
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/atomicfile"
 	"github.com/scoria/scoria/internal/files/preview"
-	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
 )

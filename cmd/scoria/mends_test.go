@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
 )

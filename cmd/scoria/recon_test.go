@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/phantom"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/internal/testkit/shareddata"
 	"github.com/scoria/scoria/ops/tomo"

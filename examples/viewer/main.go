@@ -19,7 +19,7 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/ops/tomo"
 )
 

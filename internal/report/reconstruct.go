@@ -8,7 +8,7 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )

@@ -20,7 +20,7 @@ import (
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/array"
 	"github.com/scoria/scoria/ops/tomo"

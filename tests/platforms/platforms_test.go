@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 )
 

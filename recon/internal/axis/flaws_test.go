@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scoria/scoria/internal/axis"
 	"github.com/scoria/scoria/internal/testkit/scansim"
+	"github.com/scoria/scoria/recon/internal/axis"
 )
 
 const seeds = 12

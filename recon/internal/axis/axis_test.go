@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/scoria/scoria/internal/axis"
-	"github.com/scoria/scoria/internal/phantom"
+	"github.com/scoria/scoria/internal/reference/phantom"
+	"github.com/scoria/scoria/recon/internal/axis"
 )
 
 func degrees(from, step float64, n int) (radians []float64) {
