@@ -80,7 +80,7 @@ func testPlatform(t *testing.T, p platform) {
 		wantTruth(t, "volume.tif")
 	})
 	t.Run("recon to a folder, and resume", func(t *testing.T) {
-		args := append(recon, "slices"+p.separator)
+		args := slices.Concat(recon, []string{"slices" + p.separator})
 		summaryOf[struct{}](t, p, args...)
 		written, _ := filepath.Glob("slices/*.tif")
 		if len(written) != scan.Rows {
