@@ -74,7 +74,8 @@ func TestReconOfARealScan(t *testing.T) {
 			command := onShim(gpu.name, program, "recon", scan, "-o", filepath.Join(dir, "tooth.h5"), "--json")
 			// The layer prints its messages on standard output, where they spoil the JSON.
 			command.Env = append(command.Environ(),
-				"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true")
+				"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true",
+				"VK_KHRONOS_VALIDATION_REPORT_FLAGS=error,warn")
 			var messages bytes.Buffer
 			command.Stderr = &messages
 			output, err := command.Output()
