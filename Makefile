@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -43,7 +43,8 @@ test-python-current: wheel
 # The packages that start goroutines.
 test-race:
 	tools/setup.sh test
-	go test -race -skip TenThousand ./engine ./internal/files/arrayfile/... ./internal/files/atomicfile
+	go test -race -skip TenThousand ./engine ./internal/files/arrayfile/... ./internal/files/atomicfile \
+		./internal/files/parallel ./internal/files/rowcache
 	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend|BeyondItsSlab|EveryOutput' ./pipeline ./recon ./internal/files/volume
 
 # The conformance tests again, on current lavapipe with its own limits.
@@ -154,3 +155,8 @@ bench-python: build wheel
 	tools/setup.sh run lavapipe python-current
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" tools/with-wheel.sh "$(SCORIA_TOOLS)/python-current/bin/python" \
 		"$(CURDIR)/tools/peers/overhead.py" --scoria "$(CURDIR)/bin/scoria" $(WORKLOADS)
+
+# READING passes layouts and options, as in: make bench-reading READING="gzip-10-frames --memory 256M"
+bench-reading: build
+	tools/setup.sh compilers reading
+	"$(SCORIA_TOOLS)/reading/bin/python" tools/peers/reading.py --scoria bin/scoria $(READING)

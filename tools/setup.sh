@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a make target needs and is missing, and says what it installs.
-# usage: tools/setup.sh run|test|wheel|python|python-current|lint|lavapipe|peers|viewer|slurm|compilers|windows|arm64...
+# usage: tools/setup.sh run|test|wheel|python|python-current|lint|lavapipe|peers|reading|viewer|slurm|compilers|windows|arm64...
 set -euo pipefail
 
 tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
@@ -121,6 +121,10 @@ for need in "$@"; do
 		swiftshader
 		conda_needs peers silx-base pyopencl pocl astra-toolbox pyfftw scipy
 		conda_needs peers-torch python=3.11 "pytorch=*=cpu*" "mmcv=2.2.0=cpu_py311*" "py-opencv=*=headless*" scipy
+		;;
+	reading)
+		apt_needs "libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
+		conda_needs reading h5py
 		;;
 	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev xvfb xdotool imagemagick ;;
 	slurm) apt_needs slurmctld slurmd slurm-client munge ;;

@@ -138,7 +138,9 @@ def main() -> None:
     if unknown := set(arguments.layouts) - set(LAYOUTS):
         parser.error(f"no layout is named {', '.join(unknown)}")
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    print("| Layout | Scoria, s (CPU) | h5py, s (CPU) | Times h5py's rate | Target | Read, over the file | Peak memory |")
+    print(
+        "| Layout | Scoria, s (CPU) | h5py, s (CPU) | Times h5py's rate | Target | Read, over the file | Peak memory |"
+    )
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     # h5py works in a process of its own, since a child's peak memory starts from its parent's.
     with multiprocessing.Pool(1) as peer:

@@ -51,7 +51,7 @@ type Cache struct {
 func New(stacks []Stack, budget int) *Cache {
 	c := new(Cache)
 	for _, s := range stacks {
-		c.stacks = append(c.stacks, newStack(c, s, max(budget/4, minBufferBytes)))
+		c.stacks = append(c.stacks, newStack(c, s, budget))
 		for row := len(c.expected); row < s.Rows; row++ {
 			c.expected = append(c.expected, row)
 		}

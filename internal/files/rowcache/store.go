@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// blockBytes of slots are allocated at a time. Slots are reused, so holding lines leaves no garbage.
-	blockBytes = 256 << 10
+	// Slots are allocated a block at a time, and reused, so holding lines leaves no garbage.
+	minBlockBytes, maxBlockBytes = 256 << 10, 32 << 20
 	// bandBytes of a frame's rows stay together in the temporary file.
 	bandBytes = 16 << 10
 )
@@ -40,13 +40,17 @@ type stack struct {
 	freeRegions []int64
 }
 
-// newStack reads fewer frames at a time than a chunk has only if it must to keep a tile within tileLimit.
-func newStack(c *Cache, s Stack, tileLimit int) *stack {
+// newStack reads fewer frames at a time than a chunk has only if it must, to keep a tile within a quarter of the budget.
+func newStack(c *Cache, s Stack, budget int) *stack {
+	blockBytes := minBlockBytes
+	if s.ChunkBytes > 0 { // much of the stack may be held
+		blockBytes = min(max(min(budget, len(s.Used)*s.Rows*s.LineBytes)/16, minBlockBytes), maxBlockBytes)
+	}
 	held := &stack{
 		Stack: s, cache: c, passes: 1, places: map[int][]place{}, regions: map[int]int64{},
 		blockLines: max(blockBytes/s.LineBytes, 1), bandRows: min(max(bandBytes/s.LineBytes, 1), s.Rows),
 	}
-	if limit := max(tileLimit, s.ChunkBytes); held.tileBytes() > limit {
+	if limit := max(budget/4, minBufferBytes, s.ChunkBytes); held.tileBytes() > limit {
 		held.ChunkFrames = max(limit/(s.ChunkRows*s.LineBytes), 1)
 		if s.ChunkBytes > 0 {
 			held.passes = (s.ChunkFrames + held.ChunkFrames - 1) / held.ChunkFrames
@@ -188,7 +192,7 @@ func (s *stack) takeSlot() place {
 			return nowhere
 		}
 		s.cache.held += size
-		s.blocks = append(s.blocks, make([]byte, size))
+		s.blocks = append(s.blocks, newBlock(size))
 		for i := s.blockLines - 1; i >= 0; i-- {
 			s.freeSlots = append(s.freeSlots, firstSlot+place(slots+i))
 		}
