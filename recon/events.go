@@ -58,26 +58,31 @@ type Kind string
 
 // The kinds of event, with the names of their values.
 const (
-	ScanOpened      Kind = "scan_opened"       // format, projections, rows, bins, flats, darks
-	ScanIncomplete  Kind = "scan_incomplete"   // a warning: frames were left out, or data seems to be missing
-	AngleUnit       Kind = "angle_unit"        // the unit of the scan's own angles was chosen
-	SettingRead     Kind = "setting_read"      // name, value in keV or metres, source in the file
-	AnglesZero      Kind = "angles_zero"       // a warning: first, last projection of a run whose angles are all 0
-	DetectorFlipped Kind = "detector_flipped"  // flipped_left_right, flipped_up_down
-	BeamMoves       Kind = "beam_moves"        // a warning: percent by which an unused monitor changes
-	MissingWedge    Kind = "missing_wedge"     // a warning: degrees
-	NotNormalised   Kind = "not_normalised"    // there are no flats, and no logarithm is taken
-	OpenBeamFound   Kind = "open_beam_found"   // open_beam, first_column, last_column
-	LikeIntegrals   Kind = "like_integrals"    // a warning: the counts look like line integrals
-	AxisFound       Kind = "axis_found"        // axis
-	AxisWeak        Kind = "axis_weak"         // a warning: axis, doubt
-	AxisOffCentre   Kind = "axis_off_centre"   // a warning: axis
-	AxisFromFolder  Kind = "axis_from_folder"  // axis
-	ChunksReread    Kind = "chunks_reread"     // a warning: passes
-	RowsSpilled     Kind = "rows_spilled"      // bytes that went through a temporary file, and its folder
-	PixelsRepaired  Kind = "pixels_repaired"   // a warning if they are many: pixels, percent
-	PixelsIsolated  Kind = "pixels_isolated"   // a warning: pixels
-	ForeignSetAside Kind = "foreign_set_aside" // a warning: path of a file that had a slice's name
+	ScanOpened       Kind = "scan_opened"        // format, projections, rows, bins, flats, darks
+	ScanIncomplete   Kind = "scan_incomplete"    // a warning: frames were left out, or data seems to be missing
+	AngleUnit        Kind = "angle_unit"         // the unit of the scan's own angles was chosen
+	SettingRead      Kind = "setting_read"       // name, value in keV or metres, source in the file
+	AnglesZero       Kind = "angles_zero"        // a warning: first, last projection of a run whose angles are all 0
+	DetectorFlipped  Kind = "detector_flipped"   // flipped_left_right, flipped_up_down
+	BeamMoves        Kind = "beam_moves"         // a warning: percent by which an unused monitor changes
+	MissingWedge     Kind = "missing_wedge"      // a warning: degrees
+	NotNormalised    Kind = "not_normalised"     // there are no flats, and no logarithm is taken
+	OpenBeamFound    Kind = "open_beam_found"    // open_beam, first_column, last_column
+	LikeIntegrals    Kind = "like_integrals"     // a warning: the counts look like line integrals
+	AxisFound        Kind = "axis_found"         // axis
+	AxisWeak         Kind = "axis_weak"          // a warning: axis, doubt
+	AxisOffCentre    Kind = "axis_off_centre"    // a warning: axis
+	AxisFromFolder   Kind = "axis_from_folder"   // axis
+	ChunksReread     Kind = "chunks_reread"      // a warning: passes
+	RowsSpilled      Kind = "rows_spilled"       // bytes that went through a temporary file, and its folder
+	PixelsRepaired   Kind = "pixels_repaired"    // a warning if they are many: pixels, percent
+	ZingersFound     Kind = "zingers_found"      // a warning: share of the pixels
+	ZingersReplaced  Kind = "zingers_replaced"   // pixels
+	BadColumnsFound  Kind = "bad_columns_found"  // a warning: columns summed over rows, and one such column
+	BadColumnsFilled Kind = "bad_columns_filled" // the same values
+	StripesFound     Kind = "stripes_found"      // a warning: stripes summed over rows, and the column of one
+	PixelsIsolated   Kind = "pixels_isolated"    // a warning: pixels
+	ForeignSetAside  Kind = "foreign_set_aside"  // a warning: path of a file that had a slice's name
 )
 
 type values = map[string]any

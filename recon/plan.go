@@ -31,7 +31,13 @@ type Options struct {
 	NoLog bool
 	// AirBins, if not 0, subtracts from each projection row its mean over that many bins at both ends.
 	AirBins int
-	// Rings, if set, removes rings with [tomo.RemoveRings].
+	// Zingers removes zingers with [tomo.RemoveZingers], whose threshold is ZingerThreshold.
+	Zingers         bool
+	ZingerThreshold float64
+	// Paganin, if not 0, is the δ/β with which [tomo.RetrievePhase] retrieves the phase. It needs Energy,
+	// DetectorDistance and PixelSize. Memory and slabs then move the result, by under 1e-4.
+	Paganin float64
+	// Rings, if set, removes rings with [tomo.RemoveRings]. Its axis is the plan's.
 	Rings *tomo.RingOptions
 	// Filter is as for [tomo.Filter], except that the default padding is [tomo.EdgePadding].
 	Filter tomo.FilterOptions

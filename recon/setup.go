@@ -52,7 +52,7 @@ func (j *job) settleSetup() error {
 			return fmt.Errorf("the %s is %s, want a finite one above 0", s.name, s.format(*s.value))
 		}
 	}
-	return nil
+	return j.settlePhase()
 }
 
 // need fills in, from the scan's file, those of some settings that the options lack.

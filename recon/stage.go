@@ -15,6 +15,10 @@ var stages = []func(*job) stage{
 	monitorStage,
 	correctStage,
 	// On line integrals of that shape:
+	zingerStage,
+	inspectStage,
+	columnStage,
+	phaseStage,
 	ringStage,
 	weightStage,
 	filterStage,

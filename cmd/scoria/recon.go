@@ -30,10 +30,10 @@ type reconCommand struct {
 	Monitor    bool   `help:"Divide each frame, less its dark, by the beam monitor of an NXtomo file."`
 	NoLog      bool   `help:"Take no logarithm: the scan holds line integrals."`
 	AirBins    int    `placeholder:"N" help:"Subtract from each row its mean over N bins of air at both ends."`
-	Rings      bool   `help:"Remove rings, by the sorting method."`
-	RingWindow int    `placeholder:"N" help:"The width of its median: odd, and over twice a stripe's. Default: 21."`
 
-	Energy           float64      `placeholder:"KEV" help:"The beam's energy. Default: the scan's own."`
+	artefactFlags `embed:""`
+
+	Energy           positiveFlag `placeholder:"KEV" help:"The beam's energy. Default: the scan's own."`
 	DetectorDistance units.Length `placeholder:"L" help:"From the axis to the detector, with its unit, as in 20mm. Default: the scan's own."`
 	PixelSize        units.Length `placeholder:"L" help:"A pixel's width, with its unit, as in 0.65um. Default: the scan's own."`
 
@@ -53,9 +53,10 @@ type reconCommand struct {
 }
 
 func (c *reconCommand) Validate() error {
+	if err := c.checkArtefactFlags(); err != nil {
+		return err
+	}
 	switch continues := c.Resume || c.Shard.count > 0; {
-	case c.RingWindow != 0 && !c.Rings:
-		return errors.New("--ring-window goes with --rings")
 	case continues && c.Force:
 		return errors.New("--resume and --shard keep finished slices, so they cannot go with --force")
 	case continues && c.Sweep != nil:
@@ -127,13 +128,11 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		Axis: c.Axis.given, Monitor: c.Monitor, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
 		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
-		Energy: c.Energy, DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
+		Energy: float64(c.Energy), DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
 		MemoryBytes: int(c.Memory), SlabRows: c.SlabRows, OnEvent: a.tell,
 		TempDir: cmp.Or(c.TempDir, rowcache.DirBeside(c.Output)), // the survey has no output to go by
 	}
-	if c.Rings {
-		opts.Rings = &tomo.RingOptions{Window: c.RingWindow}
-	}
+	c.setArtefactOptions(&opts)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
 		a.notef("%s", note)

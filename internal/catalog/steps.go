@@ -13,7 +13,7 @@ import (
 
 // These ops are steps of other ops and of a reconstruction. They are here for their checks.
 func init() {
-	const keyBits, beam, window = 15, 2, 21
+	const keyBits, beam = 15, 2
 	register(step("transpose", Op{
 		record: func(r *recording) { array.Transpose(r.Recorder, r.float("dst"), r.float("src")) },
 		compare: func(c Call) float64 {
@@ -66,17 +66,6 @@ func init() {
 		},
 		checks: []Check{checkOf("tomo monitor", 1e-6, func() []Call {
 			return stepCall("divide_by_monitor", zeros[float32](37, 203), uniform(1, 37, 203))
-		})},
-	}), step("remove_rings", Op{
-		record: func(r *recording) {
-			tomo.RemoveRings(r.Recorder, r.float("dst"), r.float("src"), tomo.RingOptions{Window: window})
-		},
-		compare: func(c Call) float64 {
-			want := reference.RemoveRings(c.floats("src"), c.Arrays["src"].fromEnd(1), window)
-			return reference.RelativeL2(c.floats("dst"), want)
-		},
-		checks: []Check{checkOf("tomo rings", 1e-7, func() []Call {
-			return stepCall("remove_rings", zeros[float32](137, 203), uniform(1, 137, 203))
 		})},
 	}))
 }

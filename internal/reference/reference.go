@@ -47,3 +47,12 @@ func Widen(data []float32) []float64 {
 	}
 	return wide
 }
+
+// Narrow rounds to float32.
+func Narrow(data []float64) []float32 {
+	narrow := make([]float32, len(data))
+	for i, value := range data {
+		narrow[i] = float32(value)
+	}
+	return narrow
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/rand/v2"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/ops/tomo"
@@ -107,4 +108,67 @@ func ExampleDivideByMonitor() {
 	even, _ := counts.Download(ctx)
 	fmt.Println(even)
 	// Output: [900 500 900 500]
+}
+
+// Mend a sinogram that has a zinger and a stuck column, and see that nothing is left.
+func ExampleCountFlaws() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	const angles, bins = 100, 40
+	random, integrals := rand.New(rand.NewPCG(1, 2)), make([]float32, angles*bins)
+	for i := range integrals {
+		integrals[i] = 0.5 + 0.01*random.Float32()
+		if i%bins == 7 {
+			integrals[i] = 0.2
+		}
+	}
+	integrals[50*bins+20] = -0.3
+	sinogram, _ := engine.Upload(ctx, dev, integrals, angles, bins)
+
+	report := func(f tomo.Flaws) { fmt.Println(f.Zingers, "zingers,", f.BadColumns, "bad columns") }
+	program, err := dev.Record(func(r *engine.Recorder) {
+		tomo.CountFlaws(r, sinogram, tomo.FlawOptions{}, report)
+		cleaned := tomo.RemoveZingers(r, nil, sinogram, tomo.ZingerOptions{})
+		tomo.RemoveRings(r, cleaned, cleaned, tomo.RingOptions{Method: tomo.BadColumns})
+		tomo.CountFlaws(r, cleaned, tomo.FlawOptions{}, report)
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// 1 zingers, 1 bad columns
+	// 0 zingers, 0 bad columns
+}
+
+// Retrieve the phase across an edge, whose bright and dark fringes become a slope.
+func ExampleRetrievePhase() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	sinogram, _ := engine.Upload(ctx, dev, []float32{0, 0, -0.16, 0.3, 0.1, 0.1}, 1, 6)
+	material := tomo.Paganin{DeltaOverBeta: 100, Energy: 25, Distance: 20e-3, PixelSize: 2e-6}
+	program, err := dev.Record(func(r *engine.Recorder) {
+		tomo.RetrievePhase(r, sinogram, sinogram, material, tomo.PhaseOptions{})
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	integrals, _ := sinogram.Download(ctx)
+	fmt.Printf("%.2f, and %d rows matter\n", integrals, material.Reach())
+	// Output: [0.00 -0.00 0.01 0.08 0.10 0.10], and 48 rows matter
 }

@@ -15,6 +15,7 @@ type Sphere struct{ X, Y, Z, Radius, Density float64 }
 type Object struct {
 	Radius, Density float64
 	Spheres         []Sphere
+	Tubes           []Tube
 }
 
 // Grains returns a cylinder that lets through about 40% of the beam, with count spheres that meet some rows.
@@ -36,6 +37,9 @@ func Grains(seed uint64, radius float64, rows, count int) Object {
 // depth is the line integral at an angle, t bins from the axis and z along it.
 func (o Object) depth(sin, cos, t, z float64) float64 {
 	sum := 2 * o.Density * math.Sqrt(max(o.Radius*o.Radius-t*t, 0))
+	for _, tube := range o.Tubes {
+		sum += tube.depth(t - (tube.X*cos - tube.Y*sin))
+	}
 	for _, s := range o.Spheres {
 		across, along := t-(s.X*cos-s.Y*sin), z-s.Z
 		if half := s.Radius*s.Radius - across*across - along*along; half > 0 {

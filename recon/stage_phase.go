@@ -1,0 +1,43 @@
+package recon
+
+import (
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/tomo"
+)
+
+// paganin is in the pixels of the sinograms that the stage gets.
+func (j *job) paganin() tomo.Paganin {
+	o := j.opts
+	return tomo.Paganin{DeltaOverBeta: o.Paganin, Energy: o.Energy, Distance: o.DetectorDistance, PixelSize: o.PixelSize}
+}
+
+// settlePhase fills in and checks what phase retrieval needs.
+func (j *job) settlePhase() error {
+	if j.opts.Paganin == 0 {
+		return nil
+	}
+	if err := j.need(j.energy(), j.detectorDistance(), j.pixelSize()); err != nil {
+		return err
+	}
+	return j.paganin().Check()
+}
+
+// phaseStage applies Paganin's filter to each projection.
+func phaseStage(j *job) stage {
+	if j.opts.Paganin == 0 {
+		return stage{name: "paganin"}
+	}
+	p := j.paganin()
+	halo := min(p.Reach(), j.scan.rows-1) // beyond that, the op repeats the edges by itself
+	return stage{
+		name: "paganin",
+		parameters: values{
+			"paganin": p.DeltaOverBeta, "energy_kev": p.Energy,
+			"detector_distance_m": p.Distance, "pixel_size_m": j.opts.PixelSize,
+		},
+		halo: halo,
+		record: func(r *engine.Recorder, s *deviceSlab) {
+			s.data = tomo.RetrievePhase(r, nil, s.data, p, tomo.PhaseOptions{Above: halo, Below: halo})
+		},
+	}
+}
