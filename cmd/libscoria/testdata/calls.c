@@ -111,6 +111,25 @@ static void buffers(void) {
 	HOLDS(usage().used_bytes == before && usage().cached_bytes == 0);
 }
 
+static void in_place(void) {
+	scoria_buffer buffer;
+	float got[4];
+	OK(scoria_buffer_create(device, &buffer, sizeof got));
+	OK(scoria_buffer_write(buffer, (float[]){1, 0, 2, 0}, 0, sizeof got));
+	scoria_tensor points[] = {{TENSOR("signal", COMPLEX64, 2), NULL, buffer}, {TENSOR("spectrum", COMPLEX64, 2), NULL, buffer}};
+	OK(scoria_call(device, "fft", points, 2, NULL));
+
+	/* This response undoes the scale of pi over the number of angles, and doubles. */
+	double gain = 2 / acos(-1), response[5] = {gain, gain, gain, gain, gain};
+	scoria_tensor rows[] = {
+		{TENSOR("rows", FLOAT32, 1, 4), NULL, buffer}, {TENSOR("sinograms", FLOAT32, 1, 4), NULL, buffer},
+		{TENSOR("response", FLOAT64, 5), response},
+	};
+	OK(scoria_call(device, "fbp_filter", rows, 3, NULL));
+	OK(scoria_buffer_read(buffer, got, 0, sizeof got));
+	HOLDS(near(got, (float[]){6, 0, -2, 0}, 4));
+}
+
 static void mistakes(void) {
 	float data[4] = {0};
 	scoria_tensor t[] = {{TENSOR("signal", FLOAT32, 2), data}, {TENSOR("spectrum", COMPLEX64, 2), data}};
@@ -148,6 +167,7 @@ int main(void) {
 	interpolation();
 	attention();
 	buffers();
+	in_place();
 	mistakes();
 	OK(scoria_close(device));
 	puts("done");
