@@ -110,11 +110,17 @@ func (in input) fill(ctx context.Context, reader *scanReader, dst []uint32, rows
 			return err
 		}
 	}
+	in.number(dst, rows)
+	return nil
+}
+
+// number fills in the rows' numbers.
+func (in input) number(dst []uint32, rows []int) {
+	starts := in.starts(len(rows))
 	numbers := view[float32](dst[starts[len(starts)-1]:])
 	for i, row := range rows {
 		numbers[i] = float32(row)
 	}
-	return nil
 }
 
 func (p inputPart) fill(ctx context.Context, reader *scanReader, dst []byte, rows []int) (err error) {

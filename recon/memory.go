@@ -83,8 +83,11 @@ func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
 		return plan, err
 	}
 	if need := plan.slabBytes(); need > budget && (plan.slabRows > 1 || need > smallRowBytes) {
-		return plan, fmt.Errorf("%w: the memory is %s, but a slab of %d of these rows needs %s",
-			ErrMemory, formatBytes(budget), plan.slabRows, formatBytes(need))
+		what := fmt.Sprintf("a slab of %d of these rows", plan.slabRows)
+		if halo := stages.halo(); halo > 0 {
+			what += fmt.Sprintf(", with %d more on each side,", halo)
+		}
+		return plan, fmt.Errorf("%w: the memory is %s, but %s needs %s", ErrMemory, formatBytes(budget), what, formatBytes(need))
 	}
 
 	// A temporary file costs more than a small slab does.
@@ -109,7 +112,7 @@ func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
 	c := j.slabChain(stages)
 	good := min(goodSlabBytes/(4*(j.input().rowPixels()+c.DstLen)), slab.Multiple+longestRun/goodSlabCount)
 	// Every slab computes its halo again, so a wide halo wants more rows of the slab's own.
-	most := min(max(good, slab.Multiple, 8*stages.halo()), longestRun)
+	most := min(max(good, slab.Multiple, 8*stages.afterWindow().halo()), longestRun)
 	for rows := 1; rows <= most; rows++ {
 		if rows < slab.Multiple || rows%slab.Multiple == 0 {
 			sizes = append(sizes, rows)
@@ -134,6 +137,12 @@ func (j *job) measure(stages chain, runs []int, slabRows int) (memoryPlan, error
 		var short slab.Memory
 		short, err = c.Measure(j.dev, rows)
 		plan.DeviceBytes = max(plan.DeviceBytes, full.DeviceBytes-full.ProgramBytes+short.ProgramBytes)
+	}
+	if stages.windowed() >= 0 && err == nil {
+		var least slab.Memory
+		w := j.newWindow(stages)
+		least, err = w.measure(w.leastRows(slabRows))
+		plan.DeviceBytes, plan.HostBytes = plan.DeviceBytes+least.DeviceBytes, plan.HostBytes+least.HostBytes
 	}
 	return plan, err
 }

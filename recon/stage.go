@@ -46,6 +46,9 @@ type stage struct {
 	// record adds the stage's steps. It changes s.data in place or sets it to another tensor, which may lack
 	// the halo's rows. If it has them, they are dropped unread.
 	record func(r *engine.Recorder, s *deviceSlab)
+	// onProjections takes the place of record in a stage whose halo may be too wide for a slab. It gets a few
+	// projections, in all the rows that a window holds, and leaves out those above and below. One stage may have it.
+	onProjections func(r *engine.Recorder, dst, src *engine.Tensor[float32], above, below int)
 	// finish reports on a run that succeeded.
 	finish func(o *outcome)
 }

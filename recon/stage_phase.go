@@ -28,16 +28,20 @@ func phaseStage(j *job) stage {
 		return stage{name: "paganin"}
 	}
 	p := j.paganin()
-	halo := min(p.Reach(), j.scan.rows-1) // beyond that, the op repeats the edges by itself
-	return stage{
+	phase := stage{
 		name: "paganin",
 		parameters: values{
 			"paganin": p.DeltaOverBeta, "energy_kev": p.Energy,
 			"detector_distance_m": p.Distance, "pixel_size_m": j.opts.PixelSize,
 		},
-		halo: halo,
-		record: func(r *engine.Recorder, s *deviceSlab) {
-			s.data = tomo.RetrievePhase(r, nil, s.data, p, tomo.PhaseOptions{Above: halo, Below: halo})
-		},
+		halo: min(p.Reach(), j.scan.rows-1), // beyond that, the op repeats the edges by itself
 	}
+	if phase.halo == 0 {
+		phase.record = func(r *engine.Recorder, s *deviceSlab) { tomo.RetrievePhase(r, s.data, s.data, p, tomo.PhaseOptions{}) }
+		return phase
+	}
+	phase.onProjections = func(r *engine.Recorder, dst, src *engine.Tensor[float32], above, below int) {
+		tomo.RetrievePhase(r, dst, src, p, tomo.PhaseOptions{Above: above, Below: below})
+	}
+	return phase
 }

@@ -54,30 +54,31 @@ func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error
 	if err != nil {
 		return Repairs{}, err
 	}
-	in, halo := j.input(), stages.halo()
-	reader := j.readerForRun(rows, halo, j.info.MemoryBytes-memory.slabBytes())
-	defer reader.cache.Close()
+	source, err := j.openSource(stages, rows, memory.slabRows, j.info.MemoryBytes-memory.slabBytes())
+	if err != nil {
+		return Repairs{}, err
+	}
+	defer source.close()
 
 	runner := slab.NewRunner(j.dev, j.slabChain(stages), memory.slabRows)
 	defer runner.Close()
 	for _, run := range runs {
 		fill := func(ctx context.Context, dst []uint32, first, count int) error {
-			own := run[first : first+count]
-			reader.advance(own, halo)
-			return in.fill(ctx, reader, dst, slabRows(own, halo))
+			return source.fill(ctx, dst, run[first:first+count])
 		}
 		drain := func(slices []float32, first int) error { return sink(slices, run[first]) }
 		if err := runner.Stream(ctx, drain, fill, len(run)); err != nil {
 			return Repairs{}, err
 		}
 	}
-	j.reportSpill(reader)
-	return stages.finish(len(rows)), nil
+	j.reportSpill(source.reader)
+	return stages.finish(source.rowsCounted(len(rows))), nil
 }
 
 // slabChain takes a slab's input through the stages, to its slices.
 func (j *job) slabChain(stages chain) slab.Chain[float32, uint32] {
-	in, halo := j.input(), stages.halo()
+	in, stages := j.inputOf(stages), stages.afterWindow()
+	halo := stages.halo()
 	return slab.Chain[float32, uint32]{
 		DstLen:   j.info.Height * j.info.Width,
 		SrcLen:   in.rowWords(),

@@ -39,7 +39,12 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	split := slices.IndexFunc(stages, func(s stage) bool { return s.followsAxis })
 	once, each := stages[:split], stages[split:]
 
-	shared, err := j.runOnRow(ctx, once, row, stages.halo())
+	source, err := j.openSource(stages, []int{row}, 1, j.info.MemoryBytes/2)
+	if err != nil {
+		return Repairs{}, err
+	}
+	defer source.close()
+	shared, err := j.runOnRow(ctx, once.afterWindow(), source, row)
 	if err != nil {
 		return Repairs{}, err
 	}
@@ -63,17 +68,14 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	if err := runner.Stream(ctx, slab.Sink[float32](sink), fill, len(axes)); err != nil {
 		return Repairs{}, err
 	}
-	return stages.finish(1), nil
+	return stages.finish(source.rowsCounted(1)), nil
 }
 
 // runOnRow runs some stages on one row with its halo. The caller must close the slab that they leave.
-func (j *job) runOnRow(ctx context.Context, stages chain, row, halo int) (*deviceSlab, error) {
-	in, rows := j.input(), slabRows([]int{row}, halo)
-	raw := make([]uint32, in.words(len(rows)))
-	reader := j.readerForRun([]int{row}, halo, j.info.MemoryBytes/2)
-	defer reader.cache.Close()
-	reader.advance([]int{row}, halo)
-	if err := in.fill(ctx, reader, raw, rows); err != nil {
+func (j *job) runOnRow(ctx context.Context, stages chain, source source, row int) (*deviceSlab, error) {
+	in, halo := source.in, source.halo
+	raw := make([]uint32, in.words(1+2*halo))
+	if err := source.fill(ctx, raw, []int{row}); err != nil {
 		return nil, err
 	}
 	uploaded, err := engine.Upload(ctx, j.dev, raw)
