@@ -61,11 +61,12 @@ func (d *Device) specialize(k Kernel) (*specialized, error) {
 	}
 	guarded := d.faults.has(limitsLoops) && parsed.HasLoops
 	s := &specialized{shader: parsed, Footprint: footprint, name: k.Name, edits: spirv.Edits{
-		Constants:     constants,
-		PreserveNaN:   k.PreserveNaN && d.info.Features.Has(PreserveNaN),
-		PreciseAsFMA:  d.faults.has(slowPrecise),
-		LoopAlarm:     guarded,
-		SkipIdleLanes: guarded && footprint.GroupSize[0]%d.info.SubgroupSize != 0, // each row of a group is padded
+		Constants:         constants,
+		StaySpecializable: d.faults.has(slowUnrolling),
+		PreserveNaN:       k.PreserveNaN && d.info.Features.Has(PreserveNaN),
+		PreciseAsFMA:      d.faults.has(slowPrecise),
+		LoopAlarm:         guarded,
+		SkipIdleLanes:     guarded && footprint.GroupSize[0]%d.info.SubgroupSize != 0, // each row of a group is padded
 	}}
 	return s, s.checkLimits(d.info.Limits)
 }

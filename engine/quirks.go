@@ -29,6 +29,8 @@ const (
 	racyPipelines
 	// slowLoads runs each lane of a load or store in a loop of its own. See Info.Outdated.
 	slowLoads
+	// slowUnrolling takes minutes and gigabytes to unroll the loops whose bounds are plain constants.
+	slowUnrolling
 )
 
 // quirk is what is wrong with the devices that match all of its first four fields. A zero field matches any.
@@ -55,6 +57,8 @@ var quirks = []quirk{
 	{driver: vk.DriverIDMesaLlvmpipe, mended: 25<<22 | 7, faults: limitsLoops, broken: PreserveNaN},
 	// Measured in 22.3. Mesa 26.1 is the first release that was seen to be free of it.
 	{driver: vk.DriverIDMesaLlvmpipe, mended: 26<<22 | 1<<12, faults: slowLoads},
+	// Its optimiser unrolls one iteration at a time, and leaves loops with specialization constants for LLVM.
+	{driver: vk.DriverIDGoogleSwiftshader, faults: slowUnrolling},
 	// SPIRV-Cross marks its spvFAdd, spvFSub and spvFMul [[clang::optnone]].
 	{driver: vk.DriverIDMoltenvk, faults: slowPrecise},
 	// Metal shares objects between pipelines and does not guard them: https://github.com/KhronosGroup/MoltenVK/issues/1269

@@ -104,8 +104,9 @@ const (
 
 // Values of DriverId.
 const (
-	DriverIDMesaLlvmpipe DriverId = 13
-	DriverIDMoltenvk     DriverId = 14
+	DriverIDGoogleSwiftshader DriverId = 10
+	DriverIDMesaLlvmpipe      DriverId = 13
+	DriverIDMoltenvk          DriverId = 14
 )
 
 // Values of ExternalMemoryFeatureFlags.

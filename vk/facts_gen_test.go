@@ -226,6 +226,7 @@ var facts = []fact{
 	{"offsetof(VkDeviceQueueCreateInfo, queueCount)", int64(unsafe.Offsetof(DeviceQueueCreateInfo{}.QueueCount))},
 	{"offsetof(VkDeviceQueueCreateInfo, pQueuePriorities)", int64(unsafe.Offsetof(DeviceQueueCreateInfo{}.PQueuePriorities))},
 	{"sizeof(VkDriverId)", int64(unsafe.Sizeof(*new(DriverId)))},
+	{"VK_DRIVER_ID_GOOGLE_SWIFTSHADER", int64(DriverIDGoogleSwiftshader)},
 	{"VK_DRIVER_ID_MESA_LLVMPIPE", int64(DriverIDMesaLlvmpipe)},
 	{"VK_DRIVER_ID_MOLTENVK", int64(DriverIDMoltenvk)},
 	{"sizeof(VkExtensionProperties)", int64(unsafe.Sizeof(*new(ExtensionProperties)))},

@@ -30,6 +30,17 @@ func (e *editor) freezeConstants(values map[uint32]uint64) {
 	e.removeDecorations(decorationSpecID, func(uint32) bool { return true })
 }
 
+// setDefaults gives specialization constants their values, and leaves them as what they are.
+func (e *editor) setDefaults(values map[uint32]uint64) {
+	for i, in := range e.sections[globals] {
+		if in.op == opSpecConstant || in.op == opSpecConstantTrue || in.op == opSpecConstantFalse {
+			in = e.withValue(in, values)
+			in.op += opSpecConstantTrue - opConstantTrue
+			e.sections[globals][i] = in
+		}
+	}
+}
+
 // withValue returns the plain form of a specialization constant.
 func (e *editor) withValue(in instruction, values map[uint32]uint64) instruction {
 	specID, hasID := e.decoration(whole(in.operand(1)), decorationSpecID)

@@ -6,6 +6,8 @@ import "slices"
 type Edits struct {
 	// Constants holds the bits of specialization constants by constant_id. The others keep their defaults.
 	Constants map[uint32]uint64
+	// StaySpecializable makes those values the constants' defaults, where they would otherwise become plain.
+	StaySpecializable bool
 	// Aliased holds the numbers of the bindings that share memory with another.
 	Aliased []uint32
 	// PreserveNaN asks that float arithmetic keep NaN, infinities and the sign of zero.
@@ -19,10 +21,14 @@ type Edits struct {
 	SkipIdleLanes bool
 }
 
-// Rewrite returns the module with the edits made. It has no specialization constant left to set.
+// Rewrite returns the module with the edits made. No specialization constant is left to set.
 func (m *Module) Rewrite(edits Edits) []uint32 {
 	e := m.edit()
-	e.freezeConstants(edits.Constants)
+	if edits.StaySpecializable {
+		e.setDefaults(edits.Constants)
+	} else {
+		e.freezeConstants(edits.Constants)
+	}
 	e.markAliased(edits.Aliased)
 	if edits.PreserveNaN {
 		e.preserveNaN()
