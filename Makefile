@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-reading
+.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -149,6 +149,14 @@ bench: build
 		--driver "SwiftShader=/usr/lib/chromium/vk_swiftshader_icd.json" \
 		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
 		--python /usr/bin/python3 $$(python3 -c 'import torch' 2>/dev/null && echo --python python3) $(WORKLOADS)
+
+bench-corrections: build
+	tools/setup.sh run lavapipe peers
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" "$(SCORIA_TOOLS)/peers/bin/python" tools/peers/corrections.py --scoria bin/scoria
+
+pictures:
+	tools/setup.sh run
+	go run ./tools/pictures docs/images
 
 # Current lavapipe needs a newer C++ library than the system's PyTorch would load.
 bench-python: build wheel
