@@ -26,8 +26,9 @@ var (
 	libraries = slices.Concat(leaves, []string{"pipeline", "recon", "ops", "engine", "internal/files", "internal/reference"})
 )
 
-// layers run from the top down. None uses internal/testkit, which is for _test.go files.
+// layers run from the top down. internal/testkit is for _test.go files, and for the scans in the docs' pictures.
 var layers = []layer{
+	{"tools/pictures", append([]string{"internal/testkit"}, libraries...)},
 	{"internal/testkit", []string{"engine", "internal/files", "internal/reference"}},
 	{"tests", []string{"engine"}},
 	{"tools", nil},

@@ -3,11 +3,12 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/reference"
-	"github.com/scoria/scoria/internal/testkit/scansim"
+	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -93,12 +94,23 @@ func registerCorrection(name string, tolerance float64, record func(*recording),
 
 // flawedSinograms repeats one that has every sort of stripe, and zingers in one sample of a thousand.
 func flawedSinograms(count, angles, bins int) *Array {
-	s := scansim.Plain(1, angles, 1, bins).Scan()
-	s.Stick(bins/4, bins/4+1, 0.5)
-	s.Flicker(bins/3, bins/3+2, 0.3)
-	s.Stripe(bins/2+10, bins/2+40, 0.8)
-	s.AddZingers(0.001, 0.3, 1.5)
-	return ArrayOf(slices.Repeat(s.Sinograms(), count), count, angles, bins)
+	sinogram := phantom.Disc(0.83).Sinogram(tomo.HalfTurn(angles), bins, float64(bins-1)/2)
+	random := rand.New(rand.NewPCG(1, 0))
+	for i, chord := range sinogram {
+		depth := float64(chord)/float64(bins) + 0.008*random.NormFloat64()
+		switch bin := i % bins; {
+		case random.IntN(1000) == 0:
+			depth -= 0.8
+		case bin == bins/4:
+			depth = 0.7
+		case bin == bins/3 || bin == bins/3+1:
+			depth += 0.6 * (random.Float64() - 0.5)
+		case bin >= bins/2+10 && bin < bins/2+40:
+			depth += 0.2
+		}
+		sinogram[i] = float32(depth)
+	}
+	return ArrayOf(slices.Repeat(sinogram, count), count, angles, bins)
 }
 
 func correctionWorkload(name string, shape []int, operationsPerSample float64, input func() *Array) Workload {
