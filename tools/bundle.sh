@@ -14,7 +14,7 @@ for package in engine ops/{array,attention,fft,graphcache,interp,tomo} pipeline 
 	go test -c -trimpath -ldflags=-s -o "$bundle/tests/$package/test" "./$package"
 	[ ! -d "$package/testdata" ] || cp -r "$package/testdata" "$bundle/tests/$package/"
 done
-cp tools/peers/{compare,peers}.py "$bundle/peers/"
+cp tools/peers/*.py "$bundle/peers/"
 cp tools/bundle-run.sh "$bundle/run.sh"
 cp LICENSE "$bundle/"
 tar -C "$work" -czf dist/scoria-bundle.tar.gz scoria-bundle

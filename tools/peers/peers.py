@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import flaws
 import numpy as np
 from numpy.typing import NDArray
 
@@ -231,6 +232,8 @@ def peers_of(workload: str, scale: int) -> Iterator[tuple[str, Callable[[], Prep
         yield "k-d tree", partial(interpolate_kdtree, scale)
         for device in "cpu", "cuda":
             yield f"torch, {device}", partial(interpolate_torch, device, scale)
+    elif workload in flaws.MENDS:
+        yield "numpy and scipy", lambda: Prepared(flaws.prepare(workload, scale))
     elif workload == "graphcache":
         yield "scipy rows", lambda: Prepared(row_slicer(scale))
         yield "scipy rows, then upload", partial(slice_and_upload, scale)
