@@ -9,48 +9,88 @@ import (
 	"github.com/scoria/scoria/recon/internal/axis"
 )
 
-// settleAxis finds the rotation axis, unless it was given.
-func (j *job) settleAxis(ctx context.Context, _ *sample) error {
-	if j.opts.Axis == nil {
-		if err := j.findAxis(ctx); err != nil {
+// settleAxis finds the rotation axis unless it was given, and looks at its tilt and at how far off centre it is.
+func (j *job) settleAxis(ctx context.Context, s *sample) error {
+	measuresTilt := j.opts.Tilt == nil && j.scan.rows >= leastTiltRows
+	if j.opts.FindTilt && !measuresTilt {
+		j.warn(TiltUnknown, nil, "finding a tilt takes %d rows and the detector has %d, so it is taken as 0.", leastTiltRows, j.scan.rows)
+	}
+	if j.opts.Axis == nil || measuresTilt {
+		o, err := j.readOpposites(ctx, s)
+		if err == nil && measuresTilt {
+			err = j.measureTilt(ctx, o)
+		}
+		if err != nil {
 			return err
 		}
+		if j.opts.Axis == nil {
+			j.findAxis(o)
+		}
 	}
-	if bins := float64(j.scan.bins); math.Abs(j.info.Axis-(bins-1)/2) > bins/4 {
-		j.warn(AxisOffCentre, values{"axis": j.info.Axis}, "the axis %g is far from the middle of the detector's %g columns. "+
-			"Values are right only as far from it as the detector's nearer end.", j.info.Axis, bins)
-	}
-	return nil
+	return j.settleOverlap(ctx, s)
 }
 
-func (j *job) findAxis(ctx context.Context) error {
-	bins := j.scan.bins
-	search := axis.NewSearch(j.opts.Angles, bins)
-	s, err := j.readSample(ctx, search.Projections())
-	if err != nil {
-		return err
-	}
-	if err := j.correctSample(ctx, s); err != nil {
-		return err
-	}
-	// The rows of a band are summed, which lowers the noise.
-	estimate := search.Find(s.rows()/s.bandRows, func(band, projection int) []float64 {
-		at, _ := slices.BinarySearch(s.projections, projection)
-		sum := make([]float64, bins)
-		for row := band * s.bandRows; row < (band+1)*s.bandRows; row++ {
-			for x, value := range s.slice(row, row+1).parts[partCounts][at*bins:][:bins] {
-				sum[x] += float64(value)
-			}
+// opposites are the line integrals that a search compares.
+type opposites struct {
+	*sample
+	search *axis.Search
+	lit    []int // the job's projection for each of the search's angles
+}
+
+// readOpposites plans a search again each time that a projection which it wants turns out to have had no beam.
+func (j *job) readOpposites(ctx context.Context, first *sample) (*opposites, error) {
+	const mostRounds = 32
+	lost := slices.Clone(first.lost)
+	for round := 1; ; round++ {
+		o := &opposites{lit: allBut(len(j.opts.Angles), lost)}
+		o.search = axis.NewSearch(pick(j.opts.Angles, o.lit), j.scan.bins)
+		needed := o.search.Projections()
+		if j.opts.Axis != nil {
+			needed = o.search.TiltProjections()
 		}
-		return sum
-	})
-	j.info.Axis, j.info.AxisDoubt = estimate.Axis, estimate.Doubt
+		var err error
+		if o.sample, err = j.readLike(ctx, first, pick(o.lit, needed)); err != nil {
+			return nil, err
+		}
+		dark := o.darkProjections()
+		if len(dark) == 0 || len(dark) == len(o.lit) || round == mostRounds {
+			return o, j.correctSample(ctx, o.sample)
+		}
+		lost = slices.Sorted(slices.Values(append(lost, dark...)))
+	}
+}
+
+func (o *opposites) bands() int { return o.rows() / o.bandRows }
+
+// heightOf returns how far one of the sample's rows is from the middle of a detector of so many.
+func (o *opposites) heightOf(row, detectorRows int) float64 {
+	return float64(o.parts[partRowNumbers][row]) - float64(detectorRows-1)/2
+}
+
+// band sums the rows of one band, which lowers the noise. Each is moved along so that an axis of some slope,
+// in columns for each row, comes to its column in the middle row.
+func (o *opposites) band(band, projection, detectorRows int, slope float64) []float64 {
+	sum := make([]float64, o.bins)
+	for row := band * o.bandRows; row < (band+1)*o.bandRows; row++ {
+		line, shift := o.line(row, o.lit[projection]), slope*o.heightOf(row, detectorRows)
+		whole, share := int(math.Floor(shift)), shift-math.Floor(shift)
+		for x := range sum {
+			left, right := line[min(max(x+whole, 0), o.bins-1)], line[min(max(x+whole+1, 0), o.bins-1)]
+			sum[x] += (1-share)*float64(left) + share*float64(right)
+		}
+	}
+	return sum
+}
+
+func (j *job) findAxis(o *opposites) {
+	slope := math.Tan(j.info.Tilt * math.Pi / 180)
+	estimate := o.search.Find(o.bands(), func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) })
+	j.info.Axis, j.info.AxisDoubt, j.axisCurve = estimate.Axis, estimate.Doubt, estimate.Curve
 	j.note(AxisFound, values{"axis": estimate.Axis}, "Found the rotation axis at column %.2f, %+.2f from the detector's middle.",
-		estimate.Axis, estimate.Axis-float64(bins-1)/2)
+		estimate.Axis, estimate.Axis-float64(j.scan.bins-1)/2)
 	if estimate.Doubt != "" {
 		j.warn(AxisWeak, values{"axis": estimate.Axis, "doubt": estimate.Doubt}, "that estimate is weak: %s.", estimate.Doubt)
 	}
-	return nil
 }
 
 // correctSample turns a sample's counts into line integrals.

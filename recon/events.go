@@ -85,6 +85,23 @@ const (
 	ForeignSetAside  Kind = "foreign_set_aside"  // a warning: path of a file that had a slice's name
 )
 
+// The kinds of event about the flats, the projections and the axis.
+const (
+	DarksLeftOut      Kind = "darks_left_out"     // frames
+	FlatsLeftOut      Kind = "flats_left_out"     // frames, counted on through the groups
+	FieldOutliers     Kind = "field_outliers"     // pixels of single darks and flats that were left out
+	FieldsUnused      Kind = "fields_unused"      // a normalised scan has darks or flats
+	LikeTransmissions Kind = "like_transmissions" // a warning: open_beam
+	ProjectionsLost   Kind = "projections_lost"   // projections that had no beam in one or more of a run's rows
+	LostGap           Kind = "lost_gap"           // a warning: degrees
+	AngleGap          Kind = "angle_gap"          // a warning: degrees and from of the widest, gaps
+	OverlapWeighed    Kind = "overlap_weighed"    // axis
+	FarEndUnused      Kind = "far_end_unused"     // axis; the overlap is weighed, and a wider slice could be made
+	TiltFound         Kind = "tilt_found"         // tilt
+	TiltUnknown       Kind = "tilt_unknown"       // a warning: it was to be found, and cannot be
+	AxisLeans         Kind = "axis_leans"         // a warning: tilt
+)
+
 type values = map[string]any
 
 func (j *job) note(kind Kind, facts values, format string, args ...any) {

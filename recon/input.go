@@ -150,12 +150,7 @@ func (in input) onDevice(r *engine.Recorder, src *engine.Tensor[uint32], rows, m
 	}
 	numbers := starts[len(starts)-1]
 	s := &deviceSlab{data: part(0), rowNumbers: engine.Reinterpret[float32](src.Slice(numbers, numbers+rows)), margin: margin}
-	if darks := part(1); darks != nil {
-		s.darks = tomo.MeanFields(r, nil, darks, tomo.FieldOptions{Plain: true}).Reshape(rows, in.bins)
-	}
-	if flats := part(2); flats != nil {
-		s.flats = tomo.MeanFields(r, nil, flats, tomo.FieldOptions{Groups: in.flats.groups(), Plain: true})
-	}
+	s.darks, s.flats = part(1), part(2)
 	return s
 }
 

@@ -74,11 +74,3 @@ func (l layout) onHost(input []float32) hostSlab {
 }
 
 func (s hostSlab) rows() int { return len(s.parts[partRowNumbers]) }
-
-// slice views the rows [from, to).
-func (s hostSlab) slice(from, to int) hostSlab {
-	for part, rowLen := range s.rowLens {
-		s.parts[part] = s.parts[part][from*rowLen : to*rowLen]
-	}
-	return s
-}

@@ -20,6 +20,18 @@ type Options struct {
 	// Axis is the rotation axis's detector column, with bin centres at whole numbers. Nil finds it.
 	// If a file says that its frames are flipped, this is a column of the frames as they are stored.
 	Axis *float64
+	// Tilt is by how many degrees the axis leans, positive if its column grows with the row in the stored frames.
+	// Axis is then its column at the middle row. FindTilt measures it instead. With neither, a tilt is warned of.
+	Tilt     *float64
+	FindTilt bool
+	// HalfAcquisition is for a full turn with the axis off centre. It widens the default slice, and the circle,
+	// to the reach of the detector's far end.
+	HalfAcquisition bool
+
+	// Projections chooses among the scan's projections, and Skip lists any to leave out as if they had no beam.
+	// Both count from the scan's first, and Angles still has an angle for each of the scan's.
+	Projections Range
+	Skip        []int
 
 	// Energy is the beam's, in keV. DetectorDistance, from the axis, and PixelSize are in metres.
 	// Where a step needs one that is zero, it is read from the scan's file.
@@ -27,6 +39,8 @@ type Options struct {
 
 	// Monitor divides each frame, less its dark, by the beam monitor that a NeXus file has in control/data.
 	Monitor bool
+	// Normalised is for a scan that holds transmissions already. Any darks and flats that it has are not used.
+	Normalised bool
 	// NoLog is for a scan that holds line integrals already.
 	NoLog bool
 	// AirBins, if not 0, subtracts from each projection row its mean over that many bins at both ends.
@@ -85,6 +99,8 @@ type Plan struct{ job job }
 type Info struct {
 	// Axis is the one given or found.
 	Axis float64
+	// Tilt is the one given or found, in degrees, or 0.
+	Tilt float64
 	// AxisDoubt says why an axis that was found is not to be trusted, or is empty.
 	AxisDoubt string
 	// OpenBeam is the level that a scan with no flats is divided by, or 0.
@@ -107,6 +123,11 @@ type job struct {
 	info       Info
 	scanDigest string
 	monitor    scanfile.Monitor // if it is used
+	// chosen has the file's number for each of the job's projections. skipped counts among the job's, and rises.
+	chosen, skipped []int
+	fields          fieldChoice
+	overlaps        bool      // whether overlapStage is on
+	axisCurve       []float64 // of the search, if there was one
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage
@@ -196,11 +217,17 @@ func (j *job) settleGeometry() error {
 	if len(j.opts.Angles) != j.scan.projections.count {
 		return fmt.Errorf("there are %d angles for %d projections", len(j.opts.Angles), j.scan.projections.count)
 	}
+	if err := j.chooseProjections(); err != nil {
+		return err
+	}
 	if j.opts.Axis != nil {
 		j.info.Axis = *j.opts.Axis
 	}
 	j.info.Height, j.info.Width = j.geometry().SliceShape()
-	return j.geometry().Check()
+	if err := j.geometry().Check(); err != nil {
+		return err
+	}
+	return errors.Join(j.checkAxisOptions(), j.settleNormalised())
 }
 
 func (j *job) geometry() tomo.Geometry {

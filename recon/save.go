@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/google/uuid"
@@ -124,18 +125,33 @@ func (j *job) openOutput(path string, opts SaveOptions) (volume.Writer[float32],
 	}
 	if writing.Continues() {
 		if earlier, err := volume.ReadRecord(path); err == nil { // Open reports any other
-			j.formatVersion = earlier.FormatVersion
+			j.adopt(earlier)
 		}
 	}
 	writer, record, err := volume.Open[float32](path, j.outputShape(opts), j.newRecord(opts), writing)
 	if err != nil {
 		return nil, record, err
 	}
-	if record.Axis != j.info.Axis {
-		j.note(AxisFromFolder, values{"axis": record.Axis}, "Using the axis that the folder was started with, %.2f.", record.Axis)
-	}
-	j.info.Axis, j.formatVersion = record.Axis, record.FormatVersion
+	j.adopt(record)
 	return writer, record, nil
+}
+
+// adopt takes what a folder's first run found in place of this run's own findings, which another device or release
+// may have made otherwise. What was given stays, so that the folder can refuse it.
+func (j *job) adopt(record volume.Record) {
+	j.formatVersion = record.FormatVersion
+	if j.opts.Axis == nil && record.AxisFound && record.Axis != j.info.Axis {
+		j.note(AxisFromFolder, values{"axis": record.Axis}, "Using the axis that the folder was started with, %.2f.", record.Axis)
+		j.info.Axis = record.Axis
+		j.settleSlice()
+	}
+	if tilt, ok := record.Parameters["tilt"].(float64); ok && j.opts.FindTilt && math.Abs(tilt) <= maxTiltDegrees {
+		j.info.Tilt = tilt
+	}
+	if record.OpenBeam > 0 && j.info.OpenBeam > 0 && !j.opts.Normalised {
+		j.info.OpenBeam = record.OpenBeam
+	}
+	j.overlaps = j.opts.HalfAcquisition || record.Parameters["overlap_weights"] == true
 }
 
 func (j *job) outputShape(opts SaveOptions) []int {

@@ -23,6 +23,7 @@ type Scan struct {
 	darks         *frames
 	flats         []frames
 	flatPositions []int
+	chosen        []int // if only some of the file's projections are in view, their numbers
 }
 
 // frames is a sequence of detector images.

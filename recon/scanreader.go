@@ -166,53 +166,6 @@ func view[To, From any](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(*new(From))/unsafe.Sizeof(*new(To)))
 }
 
-// readSample fills dst with the sinograms of some rising projections, and with the mean darks and flats.
-func (r *scanReader) readSample(ctx context.Context, dst hostSlab, projections, rows []int) error {
-	bins := r.scan.bins
-	counts, err := r.floats(ctx, r.scan.projections, projections, rows)
-	if err != nil {
-		return err
-	}
-	for line := range len(projections) * len(rows) {
-		projection, row := line/len(rows), line%len(rows)
-		copy(dst.parts[partCounts][(row*len(projections)+projection)*bins:], counts[line*bins:][:bins])
-	}
-	for i, row := range rows {
-		dst.parts[partRowNumbers][i] = float32(row)
-	}
-	for group, flats := range r.scan.flats {
-		if err := r.average(ctx, dst.parts[partFlats][group*bins:], dst.rowLens[partFlats], flats, rows); err != nil {
-			return err
-		}
-	}
-	if r.scan.darks == nil {
-		return nil
-	}
-	return r.average(ctx, dst.parts[partDarks], bins, *r.scan.darks, rows)
-}
-
-// average puts the mean of the frames in each of some rows into dst, stride apart.
-func (r *scanReader) average(ctx context.Context, dst []float32, stride int, f frames, rows []int) error {
-	const batch = 32 // frames in memory at a time
-	bins := r.scan.bins
-	sums := make([]float64, len(rows)*bins)
-	for indices := range slices.Chunk(indexRange(0, f.count), batch) {
-		values, err := r.floats(ctx, f, indices, rows)
-		if err != nil {
-			return err
-		}
-		for frame := range slices.Chunk(values, len(sums)) {
-			for i, value := range frame {
-				sums[i] += float64(value)
-			}
-		}
-	}
-	for i, sum := range sums {
-		dst[i/bins*stride+i%bins] = float32(sum / float64(f.count))
-	}
-	return nil
-}
-
 func indexRange(from, to int) []int {
 	indices := make([]int, to-from)
 	for i := range indices {

@@ -12,6 +12,8 @@ import (
 var stages = []func(*job) stage{
 	// On counts, as (rows, projections, bins):
 	flipStage,
+	fieldStage,
+	lostStage,
 	monitorStage,
 	correctStage,
 	// On line integrals of that shape:
@@ -20,7 +22,9 @@ var stages = []func(*job) stage{
 	columnStage,
 	phaseStage,
 	ringStage,
+	tiltStage,
 	weightStage,
+	overlapStage,
 	filterStage,
 	backprojectStage,
 	// On slices, as (rows, height, width).
@@ -58,7 +62,10 @@ type stage struct {
 type deviceSlab struct {
 	data *engine.Tensor[float32]
 	// darks is (rows, bins) and flats (rows, groups, bins). Each is nil if the scan has none.
+	// Before fieldStage both are (rows, frames, bins).
 	darks, flats *engine.Tensor[float32]
+	// lost is (rows, projections), or nil. Its bits are the marks of tomo.PatchLost.
+	lost *engine.Tensor[float32]
 	// rowNumbers is (rows). It counts on beyond the detector's edges.
 	rowNumbers *engine.Tensor[float32]
 	// margin is how many rows at each end are there only for the halos of this stage and later ones.
@@ -127,7 +134,7 @@ func (c chain) record(r *engine.Recorder, dst *engine.Tensor[float32], s *device
 
 // tensors lists those that have a part for each row.
 func (s *deviceSlab) tensors() []**engine.Tensor[float32] {
-	return []**engine.Tensor[float32]{&s.data, &s.darks, &s.flats, &s.rowNumbers}
+	return []**engine.Tensor[float32]{&s.data, &s.darks, &s.flats, &s.lost, &s.rowNumbers}
 }
 
 func (s *deviceSlab) keepMiddle(rows int) {

@@ -2,11 +2,13 @@ package recon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"sync/atomic"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -30,14 +32,14 @@ func (t *repairTally) add(counts []uint32) error {
 // correctStage turns counts into line integrals: darks and flats, repair of bad pixels, the logarithm and air.
 func correctStage(j *job) stage {
 	var tally repairTally
+	parameters := values{"flat_positions": append([]int{}, j.scan.flatPositions...), "log": !j.opts.NoLog, "air_bins": j.opts.AirBins}
+	if j.opts.Normalised {
+		parameters["normalised"] = true
+	}
 	return stage{
-		name: "correct",
-		parameters: values{
-			"flat_positions": append([]int{}, j.scan.flatPositions...),
-			"log":            !j.opts.NoLog,
-			"air_bins":       j.opts.AirBins,
-		},
-		survey: j.findOpenBeam,
+		name:       "correct",
+		parameters: parameters,
+		survey:     j.findOpenBeam,
 		record: func(r *engine.Recorder, s *deviceSlab) {
 			rows, counts := s.data.Shape()[0], engine.Scratch[uint32](r, 2)
 			j.correct(r, s, s.margin, rows-s.margin, j.scan.flatPositions, counts)
@@ -86,9 +88,26 @@ func (j *job) reportRepairs(repairs Repairs, rows int) {
 	}
 }
 
+// settleNormalised puts the scan's darks and flats out of view if it holds transmissions.
+func (j *job) settleNormalised() error {
+	if !j.opts.Normalised {
+		return nil
+	}
+	if j.opts.NoLog {
+		return errors.New("the scan is said to hold both transmissions and line integrals, want one of them")
+	}
+	if j.scan.darks != nil || len(j.scan.flats) > 0 {
+		j.note(FieldsUnused, nil, "The scan is taken as transmissions, so its darks and flats are not used.")
+	}
+	view := *j.scan
+	view.darks, view.flats, view.flatPositions = nil, nil, nil
+	j.scan, j.info.OpenBeam = &view, 1
+	return nil
+}
+
 // findOpenBeam stands in for flats, by taking the brightest sixteenth of the detector's width as clear of the object.
 func (j *job) findOpenBeam(_ context.Context, s *sample) error {
-	if len(j.scan.flats) > 0 {
+	if len(j.scan.flats) > 0 || j.opts.Normalised {
 		return nil
 	}
 	if j.opts.NoLog {
@@ -114,6 +133,8 @@ func (j *job) findOpenBeam(_ context.Context, s *sample) error {
 		"There are no flats, so the scan is normalised by %.6g, the mean of its brightest columns, %d to %d.", beam, brightest, last)
 	if max(means[0], means[len(means)-1]) < beam/2 {
 		j.warn(LikeIntegrals, nil, "the scan is darker at both ends than inside.")
+	} else if beam < 1.2 && j.scan.projections.pixel == arrayfile.Float32 {
+		j.warn(LikeTransmissions, values{"open_beam": beam}, "the values look like transmissions, which need no dividing by %.3g.", beam)
 	}
 	return nil
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/ops/tomo"
@@ -22,9 +25,20 @@ func weightStage(j *job) stage {
 				j.warn(MissingWedge, values{"degrees": degrees},
 					"the angles fall %.3g° short of a half turn, so slices will be streaked.", degrees)
 			}
+			j.warnOfGaps(wedge)
 			return nil
 		},
-		record: func(r *engine.Recorder, s *deviceSlab) { tomo.WeighAngles(r, s.data, s.data, j.opts.Angles) },
+		record: func(r *engine.Recorder, s *deviceSlab) {
+			angles := slices.Clone(j.opts.Angles)
+			if j.overlaps { // opposite projections see different rays, so they share a full turn
+				floats.Scale(0.5, angles)
+			}
+			if s.lost == nil {
+				tomo.WeighAngles(r, s.data, s.data, angles)
+			} else {
+				tomo.WeighLit(r, s.data, s.data, angles, engine.Reinterpret[uint32](s.lost).Reshape(s.lost.Shape()...))
+			}
+		},
 	}
 }
 
@@ -56,6 +70,9 @@ func filterStage(j *job) stage {
 	var filter string
 	if opts.Response != nil {
 		filter = "response " + digest(opts.Response)
+		if g, _ := j.filteredGeometry(); j.overlaps {
+			opts.Response = stretchResponse(opts.Response, g.Bins)
+		}
 	} else {
 		opts.Window = cmp.Or(opts.Window, tomo.RamLak)
 		filter = string(opts.Window)
@@ -69,16 +86,15 @@ func filterStage(j *job) stage {
 
 // backprojectStage turns filtered sinograms into slices, and masks them.
 func backprojectStage(j *job) stage {
-	g := j.geometry()
+	g, radius := j.filteredGeometry()
 	g.Grid = cmp.Or(g.Grid, tomo.Centred)
 	method, circle := cmp.Or(j.opts.Method, tomo.Direct), !j.opts.NoCircle
 	return stage{
 		name:        "backproject",
 		parameters:  values{"method": string(method), "grid": string(g.Grid), "circle": circle},
 		followsAxis: true,
-		survey:      j.settleAxis,
 		record: func(r *engine.Recorder, s *deviceSlab) {
-			opts := tomo.BackprojectOptions{Method: method, Circle: circle, AxisShift: s.axisShift}
+			opts := tomo.BackprojectOptions{Method: method, Circle: circle, Radius: radius, AxisShift: s.axisShift}
 			s.data = tomo.Backproject(r, s.dst, s.data, g, opts)
 		},
 	}

@@ -48,6 +48,9 @@ func (s *Scan) relativeMonitor() (scanfile.Monitor, error) {
 	if err != nil {
 		return m, fmt.Errorf("cannot divide by the monitor: %w", err)
 	}
+	if s.chosen != nil {
+		m.Projections = pick(m.Projections, s.chosen)
+	}
 	mean := 0.0
 	for _, strength := range m.Projections {
 		mean += strength / float64(len(m.Projections))

@@ -28,6 +28,7 @@ type reconCommand struct {
 	FlatsAfter string `placeholder:"F" help:"Flat fields taken after the last projection."`
 	Darks      string `placeholder:"F" help:"Dark fields, in place of the scan's own."`
 	Monitor    bool   `help:"Divide each frame, less its dark, by the beam monitor of an NXtomo file."`
+	Normalised bool   `help:"The scan holds transmissions: use no flats or darks."`
 	NoLog      bool   `help:"Take no logarithm: the scan holds line integrals."`
 	AirBins    int    `placeholder:"N" help:"Subtract from each row its mean over N bins of air at both ends."`
 
@@ -39,6 +40,7 @@ type reconCommand struct {
 
 	Axis       axisFlag  `default:"auto" placeholder:"X|auto" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: auto."`
 	Sweep      sweepFlag `placeholder:"A:B:STEP" help:"Make the middle row's slice for each axis from A to B inclusive, to choose among by eye."`
+	flawFlags  `embed:""`
 	angleFlags `embed:""`
 	sliceFlags `embed:""`
 	Padding    string `default:"edge" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
@@ -57,6 +59,8 @@ func (c *reconCommand) Validate() error {
 		return err
 	}
 	switch continues := c.Resume || c.Shard.count > 0; {
+	case c.Normalised && (c.NoLog || c.Flats != "" || c.FlatsAfter != "" || c.Darks != ""):
+		return errors.New("--normalised cannot go with --no-log, --flats, --flats-after or --darks")
 	case continues && c.Force:
 		return errors.New("--resume and --shard keep finished slices, so they cannot go with --force")
 	case continues && c.Sweep != nil:
@@ -125,7 +129,7 @@ func (c *reconCommand) checkOutputs() error {
 
 func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, err error) {
 	opts = recon.Options{
-		Axis: c.Axis.given, Monitor: c.Monitor, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
+		Axis: c.Axis.given, Monitor: c.Monitor, Normalised: c.Normalised, NoLog: c.NoLog, AirBins: c.AirBins, Method: tomo.Method(c.Method),
 		Filter: tomo.FilterOptions{Window: tomo.Window(c.Filter), Padding: tomo.Padding(c.Padding)},
 		Height: c.SliceShape.height, Width: c.SliceShape.width, Grid: tomo.Grid(c.Grid), NoCircle: !c.Circle,
 		Energy: float64(c.Energy), DetectorDistance: float64(c.DetectorDistance), PixelSize: float64(c.PixelSize),
@@ -133,6 +137,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		TempDir: cmp.Or(c.TempDir, rowcache.DirBeside(c.Output)), // the survey has no output to go by
 	}
 	c.setArtefactOptions(&opts)
+	c.flawFlags.apply(&opts)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
 		a.notef("%s", note)
@@ -168,7 +173,8 @@ func (c *reconCommand) report(a *app, saved recon.Saved, info recon.Info, device
 	if saved.Missing > 0 {
 		a.notef("%d slices are left to other shards. scoria recon-check tells when all are there.", saved.Missing)
 	}
-	summary := maps.Clone(saved.Record)
+	summary := c.findings
+	maps.Copy(summary, saved.Record)
 	maps.Copy(summary, map[string]any{
 		"output": c.Output, "shape": saved.Shape, "seconds": seconds, "axis_doubt": info.AxisDoubt,
 		"written": saved.Written, "kept": saved.Kept, "missing": saved.Missing,
