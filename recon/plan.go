@@ -128,6 +128,7 @@ type job struct {
 	fields          fieldChoice
 	overlaps        bool      // whether overlapStage is on
 	axisCurve       []float64 // of the search, if there was one
+	watch           *rowWatch // for a run with a preview
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
 	"math"
 	"slices"
 
@@ -20,7 +21,8 @@ type SaveOptions struct {
 	FirstRow, EndRow int
 	// Sweep, if set, saves the middle one of those rows once for each of these axes, in place of a volume.
 	Sweep []float64
-	// Preview, if set, names a PNG to draw three orthogonal cuts in.
+	// Preview, if set, names a PNG to draw three orthogonal cuts in. Beneath them go the middle row's sinogram,
+	// as counts and corrected, and the axis search's curve.
 	Preview string
 	// Force replaces existing outputs. In a folder it removes the slices of an earlier job of the same kind,
 	// volume or sweep, and no other file. It never replaces one of the scan's files.
@@ -64,7 +66,7 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 		opts.FirstRow = (opts.FirstRow + opts.EndRow) / 2
 		opts.EndRow = opts.FirstRow + 1
 	}
-	writer, record, err := j.openOutput(path, opts)
+	writer, record, err := j.openOutput(ctx, path, opts)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -80,6 +82,9 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 		var rows []int
 		for _, index := range writer.Missing() {
 			rows = append(rows, opts.FirstRow+index)
+		}
+		if opts.Preview != "" && len(rows) > 0 && j.chain().windowed() < 0 { // a window's halo is too much to keep
+			j.watch = &rowWatch{row: rows[len(rows)/2]}
 		}
 		saved.Repairs, err = j.stream(ctx, put, rows)
 	}
@@ -117,8 +122,9 @@ func (o SaveOptions) forWriter() volume.Options {
 }
 
 // openOutput starts the output. If that continues a folder, the job takes on the folder's arithmetic and axis.
-func (j *job) openOutput(path string, opts SaveOptions) (volume.Writer[float32], volume.Record, error) {
+func (j *job) openOutput(ctx context.Context, path string, opts SaveOptions) (volume.Writer[float32], volume.Record, error) {
 	writing := opts.forWriter()
+	writing.Panels = func() ([]*image.Gray, error) { return j.drawEvidence(ctx) }
 	writing.Inputs = j.scan.inputs
 	writing.SetAside = func(path string) {
 		j.warn(ForeignSetAside, values{"path": path}, "a file that no job wrote had a slice's name, and is kept as %s.", path)

@@ -71,7 +71,7 @@ func filterStage(j *job) stage {
 	if opts.Response != nil {
 		filter = "response " + digest(opts.Response)
 		if g, _ := j.filteredGeometry(); j.overlaps {
-			opts.Response = stretchResponse(opts.Response, g.Bins)
+			opts.Response = stretchResponse(opts.Response, j.geometry().Bins, g.Bins)
 		}
 	} else {
 		opts.Window = cmp.Or(opts.Window, tomo.RamLak)

@@ -101,16 +101,19 @@ func (j *job) filteredGeometry() (g tomo.Geometry, radius float64) {
 	return g, radius
 }
 
-// stretchResponse interpolates a filter that was made for the detector's rows to the frequencies of wider ones.
-func stretchResponse(response []float64, bins int) []float64 {
-	stretched, err := tomo.Response(bins, tomo.RamLak)
-	if err != nil || len(response) < 2 {
+// stretchResponse fits a filter that was made for rows of some bins to wider ones. It interpolates the filter's
+// ratio to the ramp, since the ramp's own lowest terms depend on the length, and decide the densities.
+func stretchResponse(response []float64, bins, wideBins int) []float64 {
+	ramp, err := tomo.Response(bins, tomo.RamLak)
+	stretched, wideErr := tomo.Response(wideBins, tomo.RamLak)
+	if err != nil || wideErr != nil || len(response) != len(ramp) {
 		return response // the filter refuses these
 	}
 	for k := range stretched {
-		at := float64(k*(len(response)-1)) / float64(len(stretched)-1)
-		below := min(int(at), len(response)-2)
-		stretched[k] = response[below] + (at-float64(below))*(response[below+1]-response[below])
+		at := float64(k*(len(ramp)-1)) / float64(len(stretched)-1)
+		below := min(int(at), len(ramp)-2)
+		share := at - float64(below)
+		stretched[k] *= (1-share)*response[below]/ramp[below] + share*response[below+1]/ramp[below+1]
 	}
 	return stretched
 }

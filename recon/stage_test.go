@@ -185,7 +185,8 @@ func TestTheRecordTheResumeCheckAndTheProfileDeriveFromTheStages(t *testing.T) {
 	for _, step := range profile.Steps() {
 		sections = append(sections, step.Section)
 	}
-	if want := []string{"", "correct", "inspect", "borrow", "filter", "backproject", ""}; !slices.Equal(slices.Compact(sections), want) {
+	want := []string{"", "fields", "lost", "correct", "inspect", "borrow", "filter", "backproject", ""}
+	if !slices.Equal(slices.Compact(sections), want) {
 		t.Errorf("the profile has the sections %q, want %q", sections, want)
 	}
 	if saved.Record["borrow2"] != true {

@@ -64,7 +64,11 @@ func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error
 	defer runner.Close()
 	for _, run := range runs {
 		fill := func(ctx context.Context, dst []uint32, first, count int) error {
-			return source.fill(ctx, dst, run[first:first+count])
+			own := run[first : first+count]
+			if err := j.watch.keep(ctx, source, own); err != nil {
+				return err
+			}
+			return source.fill(ctx, dst, own)
 		}
 		drain := func(slices []float32, first int) error { return sink(slices, run[first]) }
 		if err := runner.Stream(ctx, drain, fill, len(run)); err != nil {

@@ -22,7 +22,7 @@ type reconCommand struct {
 	Scan    string `arg:"" help:"An NXtomo or Data Exchange file, a folder of frames, or an array of shape (angles, rows, bins) or (angles, bins)."`
 	Output  string `short:"o" required:"" placeholder:"OUT" help:"The volume: a .npy, .tif or .h5 file, or DIR/ for one TIFF for each slice."`
 	Force   bool   `help:"Replace existing outputs."`
-	Preview string `placeholder:"PNG" help:"Also draw three orthogonal cuts."`
+	Preview string `placeholder:"PNG" help:"Also draw three orthogonal cuts, a sinogram before and after correction, and the axis search."`
 
 	Flats      string `placeholder:"F" help:"Flat fields, in place of the scan's own."`
 	FlatsAfter string `placeholder:"F" help:"Flat fields taken after the last projection."`

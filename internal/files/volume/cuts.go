@@ -1,6 +1,8 @@
 package volume
 
 import (
+	"image"
+	"image/png"
 	"io"
 
 	"github.com/scoria/scoria/internal/files/preview"
@@ -12,15 +14,17 @@ type cuts[T Sample] struct {
 
 	middle    int
 	sliceOnly bool
+	panels    func() ([]*image.Gray, error)
 }
 
-func newCuts[T Sample](count, height, width int, sliceOnly bool) *cuts[T] {
+func newCuts[T Sample](count, height, width int, opts Options) *cuts[T] {
 	return &cuts[T]{
 		slice:        preview.Plane{Height: height, Width: width},
 		alongRows:    preview.Plane{Height: count, Width: width},
 		alongColumns: preview.Plane{Height: count, Width: height},
 		middle:       count / 2,
-		sliceOnly:    sliceOnly || count == 1,
+		sliceOnly:    opts.MiddleSlice || count == 1,
+		panels:       opts.Panels,
 	}
 }
 
@@ -41,9 +45,22 @@ func appendEvery[T Sample](plane *preview.Plane, step int, values []T) {
 	}
 }
 
+// draw puts any further panels beneath the cuts.
 func (c *cuts[T]) draw(w io.Writer) error {
+	planes := []preview.Plane{c.slice, c.alongRows, c.alongColumns}
 	if c.sliceOnly {
-		return preview.WritePNG(w, c.slice)
+		planes = planes[:1]
 	}
-	return preview.WritePNG(w, c.slice, c.alongRows, c.alongColumns)
+	picture, err := preview.Render(planes...)
+	if err != nil {
+		return err
+	}
+	if c.panels != nil {
+		panels, err := c.panels()
+		if err != nil {
+			return err
+		}
+		picture = preview.Beneath(picture, panels)
+	}
+	return png.Encode(w, picture)
 }

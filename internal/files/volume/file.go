@@ -30,7 +30,7 @@ func createFile[T Sample](path, sidecar string, shape []int, metadata arrayfile.
 	if len(shape) == 3 {
 		w.count = shape[0]
 	}
-	w.cuts = newCuts[T](w.count, height, width, opts.MiddleSlice)
+	w.cuts = newCuts[T](w.count, height, width, opts)
 	var err error
 	w.array, err = arrayfile.Create[T](path, shape, arrayfile.CreateOptions{Force: opts.Force, Metadata: metadata, Batch: &w.batch})
 	if err != nil {

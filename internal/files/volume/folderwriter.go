@@ -176,7 +176,7 @@ func (w *folderWriter[T]) removePartials() {
 
 // drawPreview reads the slices back, since other runs may have made some.
 func (w *folderWriter[T]) drawPreview(ctx context.Context) error {
-	cuts := newCuts[float32](w.count(), w.SliceShape[0], w.SliceShape[1], w.opts.MiddleSlice)
+	cuts := newCuts[float32](w.count(), w.SliceShape[0], w.SliceShape[1], w.opts)
 	for index := range w.count() {
 		slice, _, err := arrayfile.ReadFile[float32](w.path(index))
 		if err := cmp.Or(err, ctx.Err()); err != nil {

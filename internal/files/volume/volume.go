@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"os"
 	"path/filepath"
 
@@ -47,6 +48,8 @@ type Options struct {
 	// Preview, if set, names a PNG for the three cuts through the middle, or with MiddleSlice for that one alone.
 	Preview     string
 	MiddleSlice bool
+	// Panels, if set, is asked during Commit for pictures to go beneath those.
+	Panels func() ([]*image.Gray, error)
 
 	// Inputs are what the job reads, as for arrayfile.CheckInputs. None of their files is written over.
 	Inputs []string
