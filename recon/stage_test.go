@@ -185,7 +185,7 @@ func TestTheRecordTheResumeCheckAndTheProfileDeriveFromTheStages(t *testing.T) {
 	for _, step := range profile.Steps() {
 		sections = append(sections, step.Section)
 	}
-	want := []string{"", "fields", "lost", "correct", "inspect", "borrow", "filter", "backproject", ""}
+	want := []string{"", "fields", "lost", "correct", "inspect", "weights", "borrow", "filter", "backproject", ""}
 	if !slices.Equal(slices.Compact(sections), want) {
 		t.Errorf("the profile has the sections %q, want %q", sections, want)
 	}

@@ -1,4 +1,4 @@
-// Pictures draws the pictures of docs/artefacts.md from simulated scans. Each has three panels: a sinogram with the
+// Pictures draws the pictures of docs/artefacts.md from simulated scans. Most have three panels: a sinogram with the
 // flaw, its slice, and that slice with the flag that mends it.
 //
 // usage: go run ./tools/pictures docs/images
@@ -87,7 +87,7 @@ func drawAll(folder string) error {
 			return err
 		}
 	}
-	return nil
+	return drawScanFlaws(dev, folder)
 }
 
 func middleSlice(dev *engine.Device, s *scansim.Scan, opts recon.Options) (slice []float32, err error) {
