@@ -66,10 +66,11 @@ func WeighOverlap(r *engine.Recorder, dst, sinogram *engine.Tensor[float32], g G
 	if shift == nil {
 		shift = engine.Constant(r, []float32{0})
 	}
+	r.Zero(dst)
 	const rowsPerThread = 16
 	wideRows, rows := dst.Reshape(-1, wide.Bins), sinogram.Reshape(-1, bins)
 	for from, to := range r.Split(rows.Shape()[0], floatBytes*wide.Bins, floatBytes*bins) {
-		grid := engine.Grid{wide.Bins, op.CeilDiv(to-from, rowsPerThread)}
+		grid := engine.Grid{bins, op.CeilDiv(to-from, rowsPerThread)}
 		r.Dispatch(op.Kernel("tomo/overlap", 8*rowsPerThread), grid, struct {
 			Bins, WideBins, Before, Rows int
 			Axis                         float32

@@ -2,8 +2,9 @@
 #extension GL_GOOGLE_include_directive : require
 // Weighs each row of a full turn for its overlap with the opposite row, and sets it among zeros in a wider one.
 //
-// wide: (rows, wideBins). narrow: (rows, bins). shift: one float, added to the axis.
-// x is a bin of the wide rows, and each group along y takes ROWS of them, which share their weights.
+// wide: (rows, wideBins), which holds the zeros already. narrow: (rows, bins).
+// shift: one float, added to the axis.
+// x is a bin of the detector, and each group along y takes ROWS of them, which share their weights.
 
 #include "../include/dispatch.glsl"
 
@@ -18,7 +19,7 @@ layout(push_constant) uniform Params {
     float axis;
 };
 
-layout(binding = 0) writeonly buffer Wide { float wide[]; };
+layout(binding = 0) buffer Wide { float wide[]; };
 layout(binding = 1) readonly buffer Narrow { float narrow[]; };
 layout(binding = 2) readonly buffer Shift { float shift; };
 
@@ -34,12 +35,12 @@ float weightAt(float bin) {
 }
 
 void main() {
-    uint x = THREAD_ID.x, bin = x - before; // which wraps round before the detector
-    if (x >= wideBins) {
+    uint bin = THREAD_ID.x;
+    if (bin >= bins) {
         return;
     }
     float weight = weightAt(float(bin));
     for (uint row = GROUP_ID.y * ROWS; row < min((GROUP_ID.y + 1) * ROWS, rows); row++) {
-        wide[row * wideBins + x] = bin < bins ? weight * narrow[row * bins + bin] : 0.0;
+        wide[row * wideBins + before + bin] = weight * narrow[row * bins + bin];
     }
 }
