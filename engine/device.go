@@ -27,6 +27,8 @@ type Device struct {
 	memory    *allocator
 	pipelines *pipelineStore
 
+	tuningPath string // "" if there is no cache folder
+
 	work               *queue
 	uploads, downloads *link // on a host's device, their queue is work
 
@@ -91,7 +93,9 @@ func newDevice(inst *instance, p *physical, handle vk.Device, opts Options) *Dev
 	}
 	d.info.Features &^= opts.Hide
 	d.info.Limits = d.info.Limits.tightened(opts.Limits)
-	d.info.Variant = cmp.Or(opts.Variant, d.info.Variant)
+	d.tuningPath = p.cacheFile(opts, "tuning", "json")
+	d.info.Tuning = d.chooseTuning(opts)
+	d.info.Variant = cmp.Or(opts.Variant, d.info.Tuning.Variant, d.info.Variant)
 	d.info.Staging = d.info.Staging || opts.ForceStaging
 	d.memory = &allocator{dev: d, limit: opts.Limits.MemoryBytes}
 	d.uploads, d.downloads = newLink(d, true), newLink(d, false)

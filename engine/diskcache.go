@@ -40,16 +40,24 @@ type diskCache struct {
 
 func newDiskCache(d *Device, opts Options) *diskCache {
 	c := &diskCache{dev: d}
-	dir := opts.CacheDir
-	if base, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(base, "scoria")
-	}
-	if dir != "" && !opts.NoCache && opts.Compiled == nil {
-		p := &d.physical.properties
-		identity := fmt.Append(nil, p.VendorID, p.DeviceID, p.PipelineCacheUUID)
-		c.path = filepath.Join(dir, "pipelines-"+uuid.NewSHA1(uuid.Nil, identity).String()+".bin")
+	if !opts.NoCache && opts.Compiled == nil {
+		c.path = d.physical.cacheFile(opts, "pipelines", "bin")
 	}
 	return c
+}
+
+// cacheFile returns the path of one of the files that are kept for a device and driver, or "" if there is no folder.
+func (p *physical) cacheFile(opts Options, kind, extension string) string {
+	dir := opts.CacheDir
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return ""
+		}
+		dir = filepath.Join(base, "scoria")
+	}
+	identity := fmt.Append(nil, p.properties.VendorID, p.properties.DeviceID, p.properties.PipelineCacheUUID)
+	return filepath.Join(dir, kind+"-"+uuid.NewSHA1(uuid.Nil, identity).String()+"."+extension)
 }
 
 func (c *diskCache) headerFor(data []byte) cacheHeader {
@@ -128,20 +136,26 @@ func (c *diskCache) save() error {
 	if err := check("vkGetPipelineCacheData", result); err != nil || header == c.loaded {
 		return err
 	}
-
-	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
+	start, err := binary.Append(nil, binary.LittleEndian, header)
+	if err != nil {
 		return err
 	}
-	// Other processes may be reading the old file, or saving their own.
-	draft, err := os.CreateTemp(filepath.Dir(c.path), "draft-*")
+	return replaceFile(c.path, append(start, data[:size]...))
+}
+
+// replaceFile writes a file whole or not at all, since other processes may be reading it or saving their own.
+func replaceFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "draft-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	headerErr := binary.Write(draft, binary.LittleEndian, header)
-	_, dataErr := draft.Write(data[:size])
-	if err := errors.Join(headerErr, dataErr, draft.Close()); err != nil {
+	_, writeErr := draft.Write(data)
+	if err := errors.Join(writeErr, draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), c.path)
+	return os.Rename(draft.Name(), path)
 }

@@ -38,6 +38,7 @@ type Info struct {
 	SubgroupSize int // the driver's default; some vary it from kernel to kernel
 	Features     Features
 	Limits       Limits
+	Tuning       Tuning
 }
 
 // Devices lists the devices that can be opened, best first. Software drivers come last.

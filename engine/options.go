@@ -12,10 +12,14 @@ type Options struct {
 	// If empty, the environment variable SCORIA_DEVICE is used, and then the first of [Devices].
 	Device string
 
-	// CacheDir holds compiled pipelines between runs. It defaults to "scoria" in the user's cache folder.
+	// CacheDir holds compiled pipelines and tunings between runs. It defaults to "scoria" in the user's cache folder.
 	CacheDir string
 	// NoCache keeps compiled pipelines off the disk.
 	NoCache bool
+
+	// Tuning, if set, is used in place of the one that [Device.SaveTuning] kept. Its zero value gives the defaults,
+	// as SCORIA_TUNING=off in the environment does for a nil one.
+	Tuning *Tuning
 
 	// Logger hears of events that cost speed, such as a discarded cache. Nil is silent.
 	Logger *slog.Logger
@@ -53,6 +57,13 @@ const (
 	// Software kernels use few heavy threads, and spend arithmetic to save loads and barriers.
 	Software Variant = "software"
 )
+
+func (v Variant) check() error {
+	if v != "" && v != Hardware && v != Software {
+		return fmt.Errorf("variant %q, want %q or %q", v, Hardware, Software)
+	}
+	return nil
+}
 
 // Limits are the bounds within which programs must stay. The engine checks them when recording.
 type Limits struct {
@@ -107,11 +118,14 @@ func (l Limits) tightened(by Limits) Limits {
 }
 
 func (o Options) check() error {
-	if o.Variant != "" && o.Variant != Hardware && o.Variant != Software {
-		return fmt.Errorf("variant %q, want %q or %q", o.Variant, Hardware, Software)
+	if err := o.Variant.check(); err != nil {
+		return err
 	}
 	if a := o.Limits.BindingAlignment; a < 0 || a > maxAlignment || bits.OnesCount(uint(a)) > 1 {
 		return fmt.Errorf("binding alignment %d, want a power of two up to %d", a, maxAlignment)
+	}
+	if o.Tuning != nil {
+		return o.Tuning.check()
 	}
 	return nil
 }

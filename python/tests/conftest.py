@@ -19,6 +19,7 @@ def manifest(variable, *patterns):
 
 # The drivers and variables are those of internal/testkit/gputest.
 os.environ.pop("SCORIA_DEVICE", None)
+os.environ["SCORIA_TUNING"] = "off"
 DRIVERS = [os.environ["SCORIA_TEST_DEVICE"]] if os.environ.get("SCORIA_TEST_DEVICE") else ["lavapipe", "swiftshader"]
 if len(DRIVERS) > 1:
     CHROMIUMS = "/usr/lib/chromium", "/opt/google/chrome", "/snap/chromium/current/usr/lib/chromium-browser"

@@ -43,6 +43,7 @@ func firstFile(paths ...string) string {
 // With SCORIA_TEST_DEVICE set, it runs them on that one of the system's devices instead.
 func Main(m *testing.M) {
 	os.Unsetenv("SCORIA_DEVICE")
+	os.Setenv("SCORIA_TUNING", "off")
 	if device := os.Getenv("SCORIA_TEST_DEVICE"); device != "" {
 		Drivers = []string{device}
 	} else {
