@@ -31,6 +31,7 @@ func init() {
 		checks: []Check{
 			inverseFFTCheck[complex64]("fft smooth length", 1e-6, 2*3*5*7*11*13),
 			inverseFFTCheck[complex64]("fft prime length", 3e-6, 67),
+			inverseFFTCheck[complex64]("fft large factor", 3e-6, 2*31),
 			inverseFFTCheck[complex128]("fft float64", 1e-14, 60),
 		},
 	}, Op{

@@ -8,26 +8,36 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// convolution is what the spectrum is multiplied by. The values are those of ends.glsl.
+// convolution is what the spectrum is multiplied by. The values are those of pass.glsl.
 type convolution int
 
 const (
 	noConvolution convolution = iota
 	byResponse
 	byChirp
+	byRader
 )
+
+// linePoints returns the room that a line of n points takes between passes. Rader's method has a spare point, which
+// vector loads read as the first of a whole run.
+func (c convolution) linePoints(n int) int {
+	if c == byRader {
+		return n + op.Lanes
+	}
+	return n
+}
 
 // chain is the passes of a transform, or a convolution, on lines that fit in one binding.
 type chain[F float] struct {
 	n      int // the length of the DFT
-	length int // of the signal, which a convolution pads to n
+	length int // of the signal, which a convolution pads to n, or Rader's exceeds by one
 	inner  int // the lines that lie side by side
 	pitch  int // the distance between the points of a line, in the operands: inner, unless that is only a part
 	blocks []block
 	roots  *engine.Tensor[F]
 	way    direction
 
-	convolution convolution
+	convolution
 	factors     *engine.Tensor[F]
 	edgePadding bool
 	sliceRows   int // of rowPairs
@@ -102,7 +112,7 @@ func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
 	for _, p := range c.passes(dst.form, src.form) {
 		next := dst
 		if !p.closes {
-			next = complexScratch[F](r, lines*c.n*c.inner)
+			next = complexScratch[F](r, lines*c.linePoints(c.n)*c.inner)
 		}
 		params := c.params(p, lines)
 		params.SrcOffset, params.DstOffset = src.offset, next.offset
@@ -120,7 +130,8 @@ func (c chain[F]) record(r *engine.Recorder, dst, src operand[F], lines int) {
 func (c chain[F]) params(p pass, lines int) passParams[F] {
 	params := passParams[F]{
 		LineColumns: c.n / p.points(), Length: c.n, Width: c.inner, Done: p.done, RealBlock: p.realBlock,
-		SignalLength: c.length, SrcPoints: c.n, DstPoints: c.n, SliceRows: c.sliceRows, FirstPair: c.firstPair,
+		SignalLength: c.length, SliceRows: c.sliceRows, FirstPair: c.firstPair,
+		SrcPoints: c.linePoints(c.n), DstPoints: c.linePoints(c.n),
 		SrcPitch: c.inner, DstPitch: c.inner, SrcSign: 1, DstSign: 1, DstScale: 1,
 	}
 	if p.symmetry == realInput && !p.opens || p.symmetry == realOutput && !p.closes {
@@ -157,7 +168,7 @@ func (c chain[F]) batchLines(info engine.Info) int {
 	} else if len(c.blocks) > 1 {
 		bytes = min(bytes, hardwareBatchBytes)
 	}
-	return max(1, bytes/(2*floatBytes[F]()*c.n*c.inner))
+	return max(1, bytes/(2*floatBytes[F]()*c.linePoints(c.n)*c.inner))
 }
 
 // batchWidth returns how many of the lines that lie side by side to record at a time. Lines whose scratch is past

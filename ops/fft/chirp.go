@@ -2,6 +2,7 @@ package fft
 
 import (
 	"context"
+	"math/cmplx"
 
 	"github.com/scoria/scoria/engine"
 )
@@ -25,8 +26,24 @@ func chirpLength(info engine.Info, length, pointBytes int) (best int) {
 	return best
 }
 
-// newChirpTable returns points 0 to n/2 of the DFT of conj(c), which is even, over n; and after them c itself.
-func newChirpTable[F float](ctx context.Context, dev *engine.Device, length, n int) (table *engine.Tensor[F], err error) {
+func chirpAt(j, length int) complex128 { return unitRoot(j*j%(2*length), 2*length) }
+
+// chirpTable returns points 0 to n/2 of the DFT of conj(c), which is even, over n; and after them c itself.
+func chirpTable[F float](length, n int) []F {
+	wrapped := make([]complex128, n)
+	for j := range length {
+		wrapped[j] = cmplx.Conj(chirpAt(j, length))
+		wrapped[(n-j)%n] = wrapped[j]
+	}
+	table := meanSpectrum[F](wrapped)[:2*(n/2+1)]
+	for j := range length {
+		table = appendComplex(table, chirpAt(j, length))
+	}
+	return table
+}
+
+// newLongChirpTable makes the same table with the device's own FFT.
+func newLongChirpTable[F float](ctx context.Context, dev *engine.Device, length, n int) (table *engine.Tensor[F], err error) {
 	if table, err = engine.Alloc[F](dev, 2*(n/2+1+length)); err != nil {
 		return nil, err
 	}
@@ -46,7 +63,7 @@ func fillChirpTable[F float](ctx context.Context, dev *engine.Device, table *eng
 
 	values := make([]F, 0, 2*length)
 	for j := range length {
-		values = appendComplex(values, unitRoot(j*j%(2*length), 2*length))
+		values = appendComplex(values, chirpAt(j, length))
 	}
 	spectrumFloats := 2 * (n/2 + 1)
 	if err := table.Slice(spectrumFloats, table.Len()).Write(ctx, values); err != nil {

@@ -30,7 +30,7 @@ func (c chain[F]) specialize(module string, p pass) engine.Kernel {
 		radices |= radix << (8 * stage)
 	}
 	convolution := c.convolution
-	if !p.opens && !p.turns && !p.closes {
+	if !p.opens && !p.turns && !p.closes && convolution != byRader {
 		convolution = noConvolution
 	}
 	var (
@@ -43,8 +43,8 @@ func (c chain[F]) specialize(module string, p pass) engine.Kernel {
 	)
 	k := op.Kernel(module, pointWork*p.steps()*p.registers(),
 		p.threads*p.columns, p.threads, p.columns, p.registers(), p.points(), len(p.radices), radices,
-		p.pitch, p.skewed, loadAlong, storeAlong, splitRoots, int(p.source), int(p.sink), int(convolution),
-		p.opens, p.turns, closes, halfEmpty, c.edgePadding && p.opens, p.staggered, int(p.symmetry))
+		p.pitch, p.skew, loadAlong, storeAlong, splitRoots, int(p.source), int(p.sink), int(convolution),
+		p.opens, p.turns, closes, halfEmpty, c.edgePadding && p.opens, p.staggered, int(p.symmetry), p.planes)
 	k.Name = fmt.Sprint(k.Name, " ", p.radices)
 	return k
 }

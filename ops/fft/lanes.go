@@ -34,7 +34,7 @@ func (c chain[F]) laneKernel(p pass, params passParams[F]) engine.Kernel {
 
 // storesWhole is WHOLE_STORES of lane_access.glsl.
 func (c chain[F]) storesWhole(p pass, params passParams[F]) bool {
-	cropped := p.closes && c.convolution != noConvolution
+	cropped := p.closes && c.convolution != noConvolution && c.convolution != byRader
 	if cropped && (2*c.length != c.n || p.points()%2 != 0) {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 // recordOversize transforms one (length, inner) matrix that no binding can hold.
 func (a axis[F]) recordOversize(r *engine.Recorder, dst, src operand[F], way direction) {
-	width := bindablePoints[F](r.Device().Info().Limits) / a.n
+	width := bindablePoints[F](r.Device().Info().Limits) / a.linePoints(a.n)
 	if width == 0 {
 		for i := 0; i < a.inner && r.Err() == nil; i++ {
 			a.recordLongLine(r, dst.from(i), src.from(i), way)
@@ -35,11 +35,12 @@ func (a axis[F]) recordOversize(r *engine.Recorder, dst, src operand[F], way dir
 }
 
 // recordLongLine transforms one line that no binding can hold. What a chain fuses takes a step each here.
+// Rader's method is never chosen for such a line.
 func (a axis[F]) recordLongLine(r *engine.Recorder, dst, src operand[F], way direction) {
 	line := complexScratch[F](r, a.n)
 	var chirp operand[F]
-	if a.chirp != nil {
-		chirp = operand[F]{data: a.chirp, offset: a.n/2 + 1}
+	if a.table != nil {
+		chirp = operand[F]{data: a.table, offset: a.n/2 + 1}
 		r.Zero(line.data.Slice(2*a.length, 2*a.n))
 	}
 	stored := src.form.points(a.length)
@@ -50,8 +51,8 @@ func (a axis[F]) recordLongLine(r *engine.Recorder, dst, src operand[F], way dir
 	}.record(r, 1, a.length-stored)
 
 	line = fourStep(r, line, a.n)
-	if a.chirp != nil {
-		spectrum, half := operand[F]{data: a.chirp}, a.n/2
+	if a.table != nil {
+		spectrum, half := operand[F]{data: a.table}, a.n/2
 		low, high := line.vector(1), line.from(half).vector(1)
 		move[F]{dst: low, src: low, table: spectrum.vector(1), conjugateDst: true}.record(r, 1, half)
 		move[F]{dst: high, src: high, table: spectrum.from(half).vector(-1), conjugateDst: true}.record(r, 1, half)
@@ -59,7 +60,7 @@ func (a axis[F]) recordLongLine(r *engine.Recorder, dst, src operand[F], way dir
 	}
 	move[F]{
 		dst: dst.vector(a.inner), src: line.vector(1), table: chirp.vector(1),
-		conjugateSrc: a.chirp != nil, conjugateDst: way.inverse, scale: way.scale,
+		conjugateSrc: a.table != nil, conjugateDst: way.inverse, scale: way.scale,
 	}.record(r, 1, dst.form.points(a.length))
 }
 

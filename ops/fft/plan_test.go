@@ -19,8 +19,8 @@ import (
 
 func TestEveryKindOfPass(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
-		// 42 leaves threads idle in a stage, 301 rows are many groups, and 19 is not smooth.
-		check[complex64, complex64](t, dev, along(1, 301, 42), along(1, 3, 42, 5), along(1, 3, 19, 5))
+		// 42 leaves threads idle in a stage, 301 rows are many groups, and 19 and 34 take Rader's and Bluestein's methods.
+		check[complex64, complex64](t, dev, along(1, 301, 42), along(1, 3, 42, 5), along(1, 3, 19, 5), along(1, 3, 34, 5))
 		// This takes several passes in either variant, and has a split table of roots.
 		check[float32, complex64](t, dev, whole(6*11*11*11))
 	})
@@ -68,7 +68,7 @@ func TestFloat64(t *testing.T) {
 			}
 			return
 		}
-		check[complex128, complex128](t, dev, whole(7*9*11*13), whole(17))
+		check[complex128, complex128](t, dev, whole(7*9*11*13), whole(17), whole(34))
 		check[float64, complex128](t, dev, whole(6, 5))
 	})
 }

@@ -1,6 +1,10 @@
 package fft
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
 
 // fineRoots is FINE_ROOTS of roots.glsl, and the longest transform whose roots are listed one by one.
 const fineRoots = 4096
@@ -23,6 +27,17 @@ func rootTable[F float](n int) (table []F) {
 	}
 	for m := 0; m < n; m += step {
 		table = appendComplex(table, unitRoot(m, n))
+	}
+	return table
+}
+
+// hostPoints is the longest convolution whose table the host makes, in less time than kernels for it would compile.
+const hostPoints = 1 << 18
+
+// meanSpectrum returns the DFT of a convolution's filter over its length, worked out in float64.
+func meanSpectrum[F float](filter []complex128) (table []F) {
+	for _, z := range fourier.NewCmplxFFT(len(filter)).Coefficients(nil, filter) {
+		table = appendComplex(table, z/complex(float64(len(filter)), 0))
 	}
 	return table
 }

@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
@@ -12,8 +13,11 @@ const (
 
 	// hardwareRadix keeps a thread's points within the registers that full occupancy allows.
 	hardwareRadix = 16
-	// hardwareThreads is the size of group to aim for.
-	hardwareThreads = 256
+	// hardwareThreads is the size of group to aim for, and mostThreads leaves each 128 registers on NVIDIA's GPUs.
+	hardwareThreads, mostThreads = 256, 512
+	// threadSharedBytes is the most shared memory for each thread at which a GPU keeps enough threads resident to
+	// hide its latencies: 1,536 of them in the 128 KiB of two of AMD's compute units.
+	threadSharedBytes = 80
 	// bankRowBytes is one row of shared memory's banks, and a line of a GPU's cache.
 	bankRowBytes = 128
 	// sectorBytes is the least that a GPU moves to or from its memory.
@@ -29,12 +33,16 @@ type block struct {
 	radices []int
 	threads int // for each column
 	columns int // in each group
-	pitch   int // between columns in shared memory
 
-	skewed, staggered bool // see pass.glsl
+	pitch, skew, planes int  // of shared memory: see pass.glsl
+	staggered           bool // see there too
 }
 
 func (b block) points() int { return product(b.radices) }
+
+func (b block) sharedBytes(pointBytes int) int {
+	return b.planes * b.columns * b.pitch * pointBytes / 2
+}
 
 func (b block) registers() (most int) {
 	for _, radix := range b.radices {
@@ -50,77 +58,116 @@ func (b block) registers() (most int) {
 // memory, and each of its passes does as much as shared memory holds.
 func schedule(info engine.Info, n, inner, pointBytes int) (blocks []block) {
 	if info.Variant == engine.Software {
-		return softwareBlocks(info.Limits, n)
+		return softwareBlocks(info, n)
 	}
 	if inner == 1 {
-		if whole, ok := hardwareBlock(info.Limits, n, pointBytes, false); ok {
+		if whole, ok := hardwareBlock(info, n, pointBytes, false); ok {
 			return []block{whole}
 		}
 	}
 	for _, points := range factorize(n, func(f int) bool {
-		_, ok := hardwareBlock(info.Limits, f, pointBytes, true)
+		_, ok := hardwareBlock(info, f, pointBytes, true)
 		return ok
 	}) {
-		b, _ := hardwareBlock(info.Limits, points, pointBytes, true)
+		b, _ := hardwareBlock(info, points, pointBytes, true)
 		blocks = append(blocks, b)
 	}
 	return blocks
 }
 
-func softwareBlocks(l engine.Limits, n int) (blocks []block) {
+func softwareBlocks(info engine.Info, n int) (blocks []block) {
 	mostRadix, mostOdd := 64, 27
 	if n <= shortLength {
 		mostRadix, mostOdd = 32, 15
 	}
-	columns := floorPowerOfTwo(min(softwareThreads, groupLimit(l)))
-	for _, radix := range factorize(n, func(f int) bool { return f <= mostRadix && f/(f&-f) <= mostOdd }) {
-		blocks = append(blocks, block{radices: []int{radix}, threads: 1, columns: columns, pitch: 1, staggered: columns > 8})
+	mostRadix = min(mostRadix, cmp.Or(info.Tuning.FFTRadix, mostRadix))
+	columns := floorPowerOfTwo(min(softwareThreads, groupLimit(info.Limits)))
+	for _, radix := range radicesOf(n, func(f int) bool { return f <= mostRadix && f/(f&-f) <= mostOdd }) {
+		blocks = append(blocks, block{radices: []int{radix}, threads: 1, columns: columns, staggered: columns > 8})
 	}
 	return blocks
 }
 
-func groupLimit(l engine.Limits) int { return min(l.GroupInvocations, l.GroupSize[0]) }
+func groupLimit(l engine.Limits) int { return min(l.GroupInvocations, l.GroupSize[0], mostThreads) }
 
 // hardwareBlock lays out a DFT of some points in one group, and reports whether it fits.
-func hardwareBlock(l engine.Limits, points, pointBytes int, strided bool) (b block, ok bool) {
-	if points*pointBytes > l.SharedBytes && points > hardwareRadix {
+func hardwareBlock(info engine.Info, points, pointBytes int, strided bool) (b block, ok bool) {
+	if points > mostThreads*hardwareRadix {
 		return b, false
 	}
+	for _, radices := range hardwareRadices(info, points, strided) {
+		if b, ok = layOut(info.Limits, radices, pointBytes, strided); ok {
+			break
+		}
+	}
+	return b, ok
+}
+
+// hardwareRadices lists ways to cut a DFT into stages, best first. The first radix is the largest.
+func hardwareRadices(info engine.Info, points int, strided bool) (ways [][]int) {
+	upTo := func(most int) func(int) bool { return func(f int) bool { return f <= most } }
 	// Even a short line goes to four threads where it can, so that their loads fill a sector.
 	if !strided && points <= hardwareRadix {
-		b.radices = factorize(points, func(f int) bool { return 4*f <= points })
+		ways = append(ways, factorize(points, upTo(points/4)))
 	}
-	if b.radices == nil {
-		b.radices = factorize(points, func(f int) bool { return f <= hardwareRadix })
+	if tuned := info.Tuning.FFTRadix; tuned != 0 && tuned < hardwareRadix {
+		ways = append(ways, radicesOf(points, upTo(tuned)))
 	}
-	b.threads, b.pitch = points/b.radices[0], 1
+	even := radicesOf(points, upTo(hardwareRadix))
+	ways = append(ways, even)
+	// A larger first radix needs fewer threads.
+	for first := even[0] + 1; first <= hardwareRadix; first++ {
+		if points%first == 0 {
+			ways = append(ways, append([]int{first}, radicesOf(points/first, upTo(first))...))
+		}
+	}
+	return slices.DeleteFunc(ways, func(way []int) bool { return len(way) == 0 || len(way) > maxStages })
+}
+
+// layOut shares some stages among a group's threads, and reports whether they fit.
+func layOut(l engine.Limits, radices []int, pointBytes int, strided bool) (b block, ok bool) {
+	points := product(radices)
+	b = block{radices: radices, threads: points / radices[0]}
 	b.columns = floorPowerOfTwo(max(1, min(hardwareThreads, groupLimit(l))/b.threads))
-	if len(b.radices) == 1 {
+	if len(radices) == 1 {
 		return b, true
 	}
 	// Strided columns should lie side by side for half a cache line, and must for a sector.
-	bankRow, fewest := bankRowBytes/pointBytes, 1
+	fewest := 1
 	if strided {
-		b.columns, fewest = max(b.columns, bankRow/2), sectorBytes/pointBytes
+		b.columns, fewest = max(b.columns, bankRowBytes/2/pointBytes), sectorBytes/pointBytes
 	}
 	// The first stage writes with its radix as the stride, which meets every bank only if it is odd.
-	b.skewed = b.radices[0]%2 == 0
+	bankRow, span := bankRowBytes/(pointBytes/2), points
+	if radices[0]%2 == 0 {
+		b.skew, span = bankRow, points+points/bankRow
+	}
 	for ; b.columns >= fewest; b.columns /= 2 {
 		// The threads that one row of banks serves span several columns, which this offset keeps apart.
 		offset := b.threads
 		if strided {
 			offset = max(1, bankRow/b.columns)
 		}
-		b.pitch = points
-		if b.skewed {
-			b.pitch += points / 16
+		period := bankRow
+		if offset == floorPowerOfTwo(offset) {
+			period = min(2*offset, bankRow) // any odd multiple does as well
 		}
-		b.pitch += (offset - b.pitch) & (bankRow - 1)
-		if b.columns*b.pitch*pointBytes <= l.SharedBytes && b.columns*b.threads <= groupLimit(l) {
-			return b, len(b.radices) <= maxStages
+		b.pitch = span + (offset-span)&(period-1)
+		// Taking turns costs twice the barriers, so it is for when room is short.
+		b.planes = 2
+		if b.sharedBytes(pointBytes) > min(l.SharedBytes, threadSharedBytes*b.columns*b.threads) {
+			b.planes = 1
+		}
+		if b.sharedBytes(pointBytes) <= l.SharedBytes && b.columns*b.threads <= groupLimit(l) {
+			return b, true
 		}
 	}
 	return b, false
+}
+
+// radicesOf is factorize, with every prime allowed since nothing splits it.
+func radicesOf(n int, allowed func(radix int) bool) []int {
+	return factorize(n, func(f int) bool { return allowed(f) || slices.Contains(primeRadices, f) })
 }
 
 // factorize writes n as the fewest allowed factors, as even in size as can be, largest first.
@@ -162,6 +209,9 @@ func divisors(n int) (all []int) {
 	slices.Sort(all)
 	return slices.Compact(all)
 }
+
+// primeRadices are the primes that butterfly.glsl has. 17 is for Rader's method alone.
+var primeRadices = []int{2, 3, 5, 7, 11, 13, 17}
 
 // isSmooth reports whether a positive n has no prime factor above 13.
 func isSmooth(n int) bool {

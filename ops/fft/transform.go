@@ -19,13 +19,16 @@ type transformer interface {
 type transform[F float] struct {
 	axes                     []axis[F]
 	signalForm, spectrumForm form // as axes[0] sees them
-	chirps                   map[int]*engine.Tensor[F]
+	tables                   map[tableKey]*engine.Tensor[F]
 }
+
+// tableKey is what axes have in common if they share a table.
+type tableKey struct{ length, n int }
 
 func newTransform[F float](
 	ctx context.Context, dev *engine.Device, signal, spectrum, axes []int, isReal bool,
 ) (*transform[F], error) {
-	t := &transform[F]{chirps: map[int]*engine.Tensor[F]{}}
+	t := &transform[F]{tables: map[tableKey]*engine.Tensor[F]{}}
 	if isReal {
 		t.signalForm, t.spectrumForm = realForm, halfSpectrum
 	}
@@ -35,22 +38,33 @@ func newTransform[F float](
 			continue
 		}
 		a := newAxis[F](dev.Info(), product(spectrum[:index]), length, product(spectrum[index+1:]))
-		if a.n != length && t.chirps[length] == nil {
-			table, err := newChirpTable[F](ctx, dev, length, a.n)
+		key := tableKey{length, a.n}
+		if a.convolution != noConvolution && t.tables[key] == nil {
+			table, err := a.newTable(ctx, dev)
 			if err != nil {
 				t.close()
 				return nil, err
 			}
-			t.chirps[length] = table
+			t.tables[key] = table
 		}
-		a.chirp = t.chirps[length]
+		a.table = t.tables[key]
 		t.axes = append(t.axes, a)
 	}
 	return t, nil
 }
 
+func (a axis[F]) newTable(ctx context.Context, dev *engine.Device) (*engine.Tensor[F], error) {
+	switch {
+	case a.convolution == byRader:
+		return newRaderTable[F](ctx, dev, a.length)
+	case a.n <= hostPoints:
+		return engine.Upload(ctx, dev, chirpTable[F](a.length, a.n))
+	}
+	return newLongChirpTable[F](ctx, dev, a.length, a.n)
+}
+
 func (t *transform[F]) close() {
-	for _, table := range t.chirps {
+	for _, table := range t.tables {
 		table.Close()
 	}
 }

@@ -20,11 +20,14 @@ layout(binding = 1) writeonly buffer DstReals { real dstReals[]; };
 layout(binding = 2) readonly buffer Roots { complex roots[]; };
 layout(binding = 3) readonly buffer Factors { complex factors[]; };
 layout(binding = 3) readonly buffer RealFactors { real realFactors[]; };
+layout(binding = 3) readonly buffer Order { uint order[]; };
 
 #define srcAt(i) unpacked(src[i])
 #define srcRealAt(i) srcReals[i]
 #define rootAt(i) roots[i]
 #define factorAt(i) factors[i]
 #define realFactorAt(i) realFactors[i]
+#define orderAt(i) order[i]
+#define setLoneDst(i, value) dst[i] = packed(value)
 #define setDst(i, value) dst[i] = packed(value)
 #define setDstReal(i, value) dstReals[i] = value

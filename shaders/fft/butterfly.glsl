@@ -1,4 +1,4 @@
-// DFTs in registers, of any radix that is a power of two up to 64 times 1, 3, 5, ... 15, 21, 25 or 27.
+// DFTs in registers, of any radix that is a power of two up to 64 times 1, 3, 5, ... 17, 21, 25 or 27.
 //
 // Every argument is a constant once the kernel is specialized. The loops then unroll, the index arithmetic
 // folds away and x and y become registers.
@@ -16,14 +16,16 @@ complex y[REGISTERS]; // their outputs
 complex evenRoots[16] = {ROOTS8(0, 64), ROOTS8(8, 64)};
 
 // The first half turn of each odd order.
-complex oddRoots[74] = {
+complex oddRoots[83] = {
     ROOT(0, 1), ROOTS2(0, 3), ROOTS2(0, 5), ROOT(2, 5), ROOTS4(0, 7), ROOTS4(0, 9), ROOT(4, 9),
     ROOTS4(0, 11), ROOTS2(4, 11), ROOTS4(0, 13), ROOTS2(4, 13), ROOT(6, 13), ROOTS8(0, 15),
     ROOTS8(0, 21), ROOTS2(8, 21), ROOT(10, 21), ROOTS8(0, 25), ROOTS4(8, 25), ROOT(12, 25),
-    ROOTS8(0, 27), ROOTS4(8, 27), ROOTS2(12, 27),
+    ROOTS8(0, 27), ROOTS4(8, 27), ROOTS2(12, 27), ROOTS8(0, 17), ROOT(8, 17),
 };
 
-uint firstOddRoot(uint order) { return order <= 15 ? order * order / 8 : order == 21 ? 36 : order == 25 ? 47 : 60; }
+uint firstOddRoot(uint order) {
+    return order <= 15 ? order * order / 8 : order == 21 ? 36 : order == 25 ? 47 : order == 27 ? 60 : 74;
+}
 
 // One level of radix-2 butterflies, by decimation in frequency, on values `span` apart.
 void evenLevel(uint first, uint even, uint odd, uint span) {

@@ -7,10 +7,6 @@ const uint REAL = 1;
 const uint HALF_SPECTRUM = 2; // points 0 to length / 2 of a line whose other points are their conjugates
 const uint ROW_PAIRS = 3;     // two real rows as the real and imaginary parts of one line
 
-// What a convolution multiplies the spectrum by. Both kinds are even, and `factors` lists points 0 to n / 2.
-const uint RESPONSE = 1;
-const uint CHIRP = 2; // Bluestein's, whose chirp follows its spectrum
-
 // Line is where the points of one line lie in a buffer.
 struct Line {
     uint start;
@@ -57,8 +53,14 @@ complex chirp(uint p) { return factorAt(n / 2 + 1 + p); }
 // A convolution commutes with rotation, so the signal comes first and its left padding wraps round to the end.
 complex padding(Line at, uint p) { return p < n - (n - signalLength) / 2 ? at.right : at.left; }
 
+// Returns the point of the signal, and of its transform, that is point p of Rader's convolution.
+uint raderPoint(uint p) { return orderAt(n * COMPLEX_WORDS + p); }
+
 complex loadPoint(Line at, uint p) {
-    bool padded = OPENS && CONVOLUTION != 0;
+    if (OPENS && CONVOLUTION == RADER) {
+        p = raderPoint(p);
+    }
+    bool padded = OPENS && PADS;
     uint inside = padded ? min(p, signalLength - 1) : p;
     complex value = fetch(at, inside);
     value.y *= srcSign;
@@ -68,14 +70,21 @@ complex loadPoint(Line at, uint p) {
     return p == inside ? value : padding(at, p);
 }
 
-// The conjugate turns the forward transform that follows into an inverse one.
+// The conjugate turns the forward transform that follows into an inverse one. Without it the result comes out
+// backwards, which is how Rader's method wants it.
 complex filtered(complex value, uint p) {
+    if (CONVOLUTION == RADER) {
+        return times(value, factorAt(p));
+    }
     p = min(p, n - p);
     return conjugate(CONVOLUTION == RESPONSE ? value * realFactorAt(p) : times(value, factorAt(p)));
 }
 
 void storePoint(Line at, uint p, complex value) {
-    bool cropped = CLOSES && CONVOLUTION != 0;
+    if (CLOSES && CONVOLUTION == RADER) {
+        p = raderPoint(p);
+    }
+    bool cropped = CLOSES && PADS;
     if (cropped) {
         value = CONVOLUTION == CHIRP ? times(conjugate(value), chirp(min(p, signalLength - 1))) : conjugate(value);
     }
@@ -90,6 +99,19 @@ void storePoint(Line at, uint p, complex value) {
         setDstReal(at.start + p * dstStride, value.x);
     } else {
         setDst(at.start + p * dstStride, value);
+    }
+}
+
+// Point 0 is no part of Rader's convolution. Between passes it follows the line's other points.
+complex loadSpare(Line at) { return fetch(at, OPENS ? 0 : n) * complex(1, srcSign); }
+
+void storeSpare(Line at, complex value) {
+    uint i = at.start + (CLOSES ? 0 : n) * dstStride;
+    value *= complex(dstScale, dstScale * dstSign);
+    if (SINK == REAL) {
+        dstReals[i] = value.x;
+    } else {
+        setLoneDst(i, value);
     }
 }
 

@@ -2,9 +2,9 @@
 // A column has one thread and one stage. A group is one subgroup, whose lanes have neighbouring columns.
 
 // Whether the lanes differ in their place across the axis. If not, inner is 1.
-layout(constant_id = 22) const bool ACROSS = false;
+layout(constant_id = 23) const bool ACROSS = false;
 // Whether every store to dst is of whole lanes, and starts on 16 bytes.
-layout(constant_id = 23) const bool WHOLE_STORES = false;
+layout(constant_id = 24) const bool WHOLE_STORES = false;
 
 layout(binding = 0) readonly buffer Src { uint64_t src[]; };
 layout(binding = 0) readonly buffer SrcReals { real srcReals[]; };
@@ -14,20 +14,32 @@ layout(binding = 1) writeonly buffer DstPairs { u64vec2 dstPairs[]; };
 layout(binding = 2) readonly buffer Roots { uint64_t roots[]; };
 layout(binding = 3) readonly buffer Factors { uint64_t factors[]; };
 layout(binding = 3) readonly buffer RealFactors { real realFactors[]; };
-
-#define Stored uint64_t
-#define unpacked(v) complexOf(v)
-#define packed(v) wordOf(v)
+layout(binding = 3) readonly buffer Order { uint order[]; };
 
 DEFINE_RUN_LOAD(srcRun, uint64_t, src, 8)
 DEFINE_RUN_LOAD(srcRealRun, real, srcReals, 4)
 DEFINE_RUN_LOAD(factorRun, uint64_t, factors, 8)
 DEFINE_RUN_LOAD(realFactorRun, real, realFactors, 4)
+DEFINE_RUN_LOAD(orderRun, uint, order, 4)
 
 // The first pass of a convolution repeats the last point in the lanes that are past the signal's end.
 const bool RAGGED = OPENS && CONVOLUTION != 0 && !ACROSS;
 
+// Rader's order sends each lane to a place of its own.
+const bool SCATTERED = CONVOLUTION == RADER && !ACROSS;
+
+uint orderAt(uint i) { return ACROSS ? order[i] : orderRun(subgroupBroadcast(i, 0)); }
+
+#define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
+#define LOAD_LANE(lane) { uint64_t other = src[subgroupBroadcast(i, lane)]; own = LANE == lane ? other : own; }
+#define STORE_LANE(lane) dst[subgroupBroadcast(i, lane)] = wordOf(subgroupBroadcast(value, lane));
+
 complex srcAt(uint i) {
+    if (SCATTERED && OPENS) {
+        uint64_t own = 0;
+        EACH_LANE(LOAD_LANE)
+        return complexOf(own);
+    }
     uint first = RAGGED ? runAround(i, src.length()) : subgroupBroadcast(i, 0);
     complex run = complexOf(srcRun(first));
     return RAGGED ? subgroupShuffle(run, i - first) : run;
@@ -68,13 +80,17 @@ bool holding = false;
 #define STORE_HELD(lane) dstPairs[subgroupBroadcast(i, lane) / 2] = \
     u64vec2(wordOf(subgroupBroadcast(held, lane)), wordOf(subgroupBroadcast(value, lane)));
 
+void setLoneDst(uint i, complex value) { dst[i] = wordOf(value); }
+
 void setDst(uint i, complex value) {
-    if (!WHOLE_STORES) {
+    if (SCATTERED && CLOSES) {
+        EACH_LANE(STORE_LANE)
+    } else if (!WHOLE_STORES) {
         dst[i] = wordOf(value);
     } else if (ACROSS || !(OPENS || TURNS)) {
         STORE_COMPLEX_RUN(dstPairs, subgroupBroadcast(i, 0) / 2, value)
     } else if (holding) {
-        STORE_HELD(0) STORE_HELD(1) STORE_HELD(2) STORE_HELD(3) STORE_HELD(4) STORE_HELD(5) STORE_HELD(6) STORE_HELD(7)
+        EACH_LANE(STORE_HELD)
     }
     held = value;
     holding = !holding;

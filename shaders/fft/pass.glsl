@@ -25,13 +25,13 @@ layout(constant_id = 4) const uint BLOCK = 1;
 layout(constant_id = 5) const uint STAGES = 1;
 layout(constant_id = 6) const uint RADICES = 1;    // a byte for each stage, from the lowest
 layout(constant_id = 7) const uint PITCH = 1;      // from column to column in shared memory
-layout(constant_id = 8) const bool SKEWED = false; // whether shared memory skips a place after every 16
+layout(constant_id = 8) const uint SKEW = 0;       // shared memory skips a place after so many, unless that is 0
 layout(constant_id = 9) const bool LOAD_ALONG = false;
 layout(constant_id = 10) const bool STORE_ALONG = false;
 layout(constant_id = 11) const bool SPLIT_ROOTS = false;
 layout(constant_id = 12) const uint SOURCE = 0;
 layout(constant_id = 13) const uint SINK = 0;
-layout(constant_id = 14) const uint CONVOLUTION = 0; // 0 unless this pass opens, turns or closes one
+layout(constant_id = 14) const uint CONVOLUTION = 0; // 0 unless this pass opens, turns or closes one, or it is Rader's
 layout(constant_id = 15) const bool OPENS = false;   // whether this is the first pass
 layout(constant_id = 16) const bool TURNS = false;
 layout(constant_id = 17) const bool CLOSES = false;     // whether this is the last of a convolution or SYMMETRY
@@ -39,6 +39,13 @@ layout(constant_id = 18) const bool HALF_EMPTY = false; // whether the signal en
 layout(constant_id = 19) const bool EDGE_PADDING = false;
 layout(constant_id = 20) const bool STAGGERED = false;
 layout(constant_id = 21) const uint SYMMETRY = 0; // 0 unless the transform is real and has several passes
+layout(constant_id = 22) const uint PLANES = 1;   // in shared memory: 1 if real and imaginary parts take turns, or 2
+
+// What a convolution multiplies the spectrum by. The first two are even, and `factors` lists points 0 to n / 2.
+const uint RESPONSE = 1;
+const uint CHIRP = 2; // Bluestein's, whose chirp follows its spectrum
+const uint RADER = 3; // all n points, followed by the order in which the convolution takes the signal's
+const bool PADS = CONVOLUTION == RESPONSE || CONVOLUTION == CHIRP;
 
 const uint REAL_INPUT = 1;
 const uint REAL_OUTPUT = 2;
@@ -75,8 +82,6 @@ bool contiguous = !ACROSS;
 bool contiguous = LOAD_ALONG;
 #endif
 uint inner = contiguous ? 1 : width, srcStride = contiguous ? 1 : srcPitch, dstStride = contiguous ? 1 : dstPitch;
-
-shared Stored tile[STAGES > 1 ? COLUMNS * PITCH : 1];
 
 #include "butterfly.glsl"
 #include "ends.glsl"
@@ -166,8 +171,6 @@ void twiddle(uint first, uint radix, bool hasBase, uint base, uint step) {
     }
 }
 
-uint tileIndex(uint p) { return place.column * PITCH + (SKEWED ? p + p / 16 : p); }
-
 void loadInputs(Line at, uint first, uint radix, uint b) {
     [[unroll]] for (uint t = 0; t < radix; t++) {
         uint row = b + t * (BLOCK / radix), p = place.j + row * (n / BLOCK);
@@ -181,12 +184,30 @@ void loadInputs(Line at, uint first, uint radix, uint b) {
     }
 }
 
-// Runs the butterflies of one stage, from memory, from the tile or, at the turn, from the last outputs.
+complex spare; // see loadSpare
+
+// One thread of a line hands the spare point on. At the turn it has the sum of the others in y[0], which completes
+// frequency 0; and what it adds to x[0] reaches all the other frequencies.
+void passSpare(bool turns) {
+    bool leads = place.j == 0 && place.thread == 0;
+    if (turns) {
+        x[0] += leads ? spare : complex(0);
+        spare += y[0];
+    }
+    if (leads && place.live) {
+        storeSpare(locate(SINK, dstOffset, dstPoints, dstStride, place.line, place.across), spare);
+    }
+}
+
+// Runs the butterflies of one stage, from memory, from an exchange or, at the turn, from the last outputs.
 // `span` is the product of the radices before it.
 void runStage(uint radix, uint span, bool loads, bool turns) {
     Line at;
     if (loads) {
         at = sourceLine(place.line, place.across);
+        if (CONVOLUTION == RADER) {
+            spare = loadSpare(at);
+        }
     }
     [[unroll]] for (uint round = 0; round < rounds(radix); round++) {
         uint first = round * radix, b = butterflyIndex(radix, round);
@@ -196,11 +217,14 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
             uint angle = place.phase * (n / BLOCK / done);
             base = b * angle;
             step = BLOCK / radix * angle;
-        } else {
+        } else if (turns) {
             [[unroll]] for (uint t = 0; t < radix; t++) {
                 uint p = b + t * (BLOCK / radix);
-                x[first + t] = turns ? filtered(y[first + t], place.j + p * (n / BLOCK)) : unpacked(tile[tileIndex(p)]);
+                x[first + t] = filtered(y[first + t], place.j + p * (n / BLOCK));
             }
+        }
+        if (CONVOLUTION == RADER && round == 0 && (TURNS ? turns : loads)) {
+            passSpare(turns);
         }
         if (loads ? !OPENS : !turns) {
             twiddle(first, radix, loads && STAGES > 1, base, step);
@@ -209,25 +233,23 @@ void runStage(uint radix, uint span, bool loads, bool turns) {
     }
 }
 
-// Writes a stage's outputs to the tile or, after the last one, to memory.
-void finishStage(uint radix, uint span, bool stores) {
+// Writes the last stage's outputs to memory.
+void storeOutputs(uint radix, uint span) {
     Line at = locate(SINK, dstOffset, dstPoints, dstStride, place.line, place.across);
     uint spread = OPENS || TURNS ? 1 : done;
     uint start = place.j * BLOCK - (OPENS || TURNS ? 0 : place.phase) * (BLOCK - 1);
     // Outputs that are cropped for certain are not even computed.
-    bool halves = SYMMETRY == REAL_INPUT ? OPENS : SINK == HALF_SPECTRUM;
+    bool halves = SYMMETRY == REAL_INPUT ? OPENS : SINK == HALF_SPECTRUM && CONVOLUTION != RADER;
     uint kept = CLOSES && HALF_EMPTY ? (radix + 1) / 2 : halves ? radix / 2 + 1 : radix;
     [[unroll]] for (uint round = 0; round < rounds(radix); round++) {
         uint first = round * radix, b = butterflyIndex(radix, round);
-        if (hasButterfly(radix, round) && (place.live || !stores)) {
-            [[unroll]] for (uint k = 0; k < (stores ? kept : radix); k++) {
-                uint p = (b / span * radix + k) * span + b % span;
-                if (stores && SYMMETRY == REAL_INPUT && CLOSES) {
-                    storeOrMirror(at, start + (b + k * span) * spread, y[first + k], place.j % realBlock);
-                } else if (stores) {
-                    storePoint(at, start + (b + k * span) * spread, y[first + k]);
+        if (hasButterfly(radix, round) && place.live) {
+            [[unroll]] for (uint k = 0; k < kept; k++) {
+                uint p = start + (b + k * span) * spread;
+                if (SYMMETRY == REAL_INPUT && CLOSES) {
+                    storeOrMirror(at, p, y[first + k], place.j % realBlock);
                 } else {
-                    tile[tileIndex(p)] = packed(y[first + k]);
+                    storePoint(at, p, y[first + k]);
                 }
             }
         }
@@ -236,35 +258,33 @@ void finishStage(uint radix, uint span, bool stores) {
 
 const uint STEPS = TURNS ? 2 * STAGES : STAGES;
 
-uint nextSpan = 1;
+uint radixOf(uint step) { return RADICES >> 8 * min(step, 2 * STAGES - 1 - step) & 255; }
+
+#ifdef EXCHANGES
+#include "exchange.glsl"
+#endif
+
+uint lastSpan = 1;
 
 void runStep(uint step) {
     if (step >= STEPS) {
         return;
     }
-    uint radix = RADICES >> 8 * min(step, 2 * STAGES - 1 - step) & 255;
-    bool loads = step == 0, turns = step == STAGES, stores = step == STEPS - 1;
-    if (loads || stores && STORE_ALONG != LOAD_ALONG) {
-        takePlace(loads ? LOAD_ALONG : STORE_ALONG);
+    bool loads = step == 0, turns = step == STAGES;
+    uint span = loads || turns ? 1 : lastSpan * radixOf(step - 1);
+#ifdef EXCHANGES
+    if (!loads && !turns) {
+        exchange(step, lastSpan);
     }
-    uint span = turns ? 1 : nextSpan;
-    nextSpan = span * radix;
-    runStage(radix, span, loads, turns);
-    bool exchanges = !stores && step != STAGES - 1;
-    if (exchanges && !loads) {
-        barrier();
-    }
-    if (exchanges || stores) {
-        finishStage(radix, span, stores);
-    }
-    if (exchanges) {
-        barrier();
-    }
+#endif
+    runStage(radixOf(step), span, loads, turns);
+    lastSpan = span;
 }
 
 // This is no loop, since Mesa 22 would not unroll it and x and y would stay in memory. SwiftShader compiles
 // every call, taken or not, so there are modules with fewer.
 void main() {
+    takePlace(LOAD_ALONG);
     runStep(0);
 #if MOST_STEPS > 1
     runStep(1);
@@ -279,4 +299,6 @@ void main() {
     runStep(6);
     runStep(7);
 #endif
+    uint radix = radixOf(STEPS - 1);
+    storeOutputs(radix, BLOCK / radix);
 }

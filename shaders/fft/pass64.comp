@@ -3,5 +3,6 @@
 // pass.glsl in float64.
 
 #define DOUBLE
+#define EXCHANGES
 #define MOST_STEPS 8
 #include "pass.glsl"

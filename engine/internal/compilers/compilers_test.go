@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
@@ -45,6 +46,7 @@ func TestEveryKernel(t *testing.T) {
 				if spilt := usageOf(t, k).spilt; spilt != "" {
 					t.Errorf("%s, for %s, spills: %s", k.Name, k.Job, spilt)
 				}
+				wantRoomyFFT(t, gpu.name, k)
 			}
 		})
 	}
@@ -59,6 +61,17 @@ func TestEveryKernel(t *testing.T) {
 		}
 		t.Logf("%d kernels translate", len(kernels))
 	})
+}
+
+// wantRoomyFFT holds the float32 FFT and the filter to an occupancy that hides a GPU's latencies.
+func wantRoomyFFT(t *testing.T, gpu string, k kernel) {
+	t.Helper()
+	if !strings.HasPrefix(k.Name, "fft/pass32") {
+		return
+	}
+	if u := usageOf(t, k); gpu == "navi31" && u.resident < 12 || gpu == "ga102" && u.registers >= 128 {
+		t.Errorf("%s, for %s: %+v, want 12 subgroups on navi31 and under 128 registers on ga102", k.Name, k.Job, u)
+	}
 }
 
 // The volume is not looked at, since nothing computes it.

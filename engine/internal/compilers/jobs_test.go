@@ -32,7 +32,7 @@ func gpuJobs() []job {
 	for _, bins := range []int{640, 2048, 2560, 4096} {
 		jobs = append(jobs, scanJob(bins))
 	}
-	for _, length := range []int{2, 16, 256, 4096, 8192} {
+	for _, length := range []int{2, 16, 256, 4096, 7681, 8192} {
 		jobs = append(jobs, fftJob[complex64, complex64](64, length))
 	}
 	jobs = append(jobs,
