@@ -5,7 +5,7 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// maxExhaustive keeps a thread's loops well under the 65,535 iterations that old lavapipe allows.
+// maxExhaustive bounds one thread's work, which no submission can be cut within. Old lavapipe allows 65,535 iterations.
 const maxExhaustive = 1 << 15
 
 func searchExhaustively(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes) {

@@ -16,8 +16,14 @@ const (
 	walkWords   = 8
 )
 
-// stepLimit is how far one dispatch walks. Old lavapipe ends a thread's loops after 65,535 iterations.
-const stepLimit = 1 << 15
+// stepLimit is how far one dispatch walks. Old lavapipe ends a thread's loops after 65,535 iterations, and a GPU
+// walks to the end.
+func (t tree) stepLimit(info engine.Info) int {
+	if info.Kind == engine.CPU {
+		return 1 << 15
+	}
+	return max(t.records, 1<<15)
+}
 
 // tree has the dimensions of one cloud's tree.
 type tree struct {
@@ -42,6 +48,7 @@ func searchTree(r *engine.Recorder, dst Neighbours, points, centres *engine.Tens
 	grid := engine.Grid{s.points, s.clouds}
 	kernel := op.NaNKernel("interp/tree_search", stepWork*stepsPerLevel*t.depth, t.depth/4+1)
 	// No walk visits a node twice. Nearly all end in the first dispatch, and cost the others one load.
+	stepLimit := t.stepLimit(r.Device().Info())
 	for steps := 0; steps < t.records; steps += stepLimit {
 		r.Dispatch(kernel, grid, struct {
 			Points, PointRows, FirstLeaf, Records, StepLimit, Steps int
