@@ -33,6 +33,7 @@ type commandLine struct {
 	Attend      attendCommand      `cmd:"" help:"Run multi-scale deformable attention, forward and backward."`
 	GraphCache  graphCacheCommand  `cmd:"" help:"Replay batches of keys through a graph cache, and report its miss rate."`
 	Bench       benchCommand       `cmd:"" help:"Time the reference workloads."`
+	Tune        tuneCommand        `cmd:"" help:"Time the kernels' few choices on this device, and keep the winners."`
 	Report      reportCommand      `cmd:"" help:"Check and time this device in five minutes, and write a page to send us."`
 	Version     versionCommand     `cmd:"" help:"Print the version."`
 }

@@ -36,7 +36,7 @@ type BackprojectOptions struct {
 
 func (o BackprojectOptions) radius(g Geometry) float64 { return cmp.Or(o.Radius, float64(g.Bins)/2) }
 
-// anglesPerPass bounds the float32 sums, whose error grows with their length, and a thread's loop count.
+// anglesPerPass bounds the float32 sums, whose error grows with their length.
 const anglesPerPass = 1024
 
 // Backproject sums, for each pixel, the rows' values at the pixel's detector coordinate t. Values between bins
@@ -205,8 +205,13 @@ func chooseKernel(info engine.Info, slicesLeft, sides int) tileKernel {
 	if info.Limits.GroupInvocations < 256 {
 		groupHeight = 8
 	}
-	if slicesLeft >= 4 {
-		return tileKernel{"tomo/backproject_shared4", []any{groupHeight}, [2]int{16, groupHeight}, 32, 4}
+	tile := cmp.Or(info.Tuning.BackprojectionTile, 32)
+	if tile == 64 && (groupHeight < 16 || info.Limits.SharedBytes < 32<<10) {
+		tile = 32
 	}
-	return tileKernel{"tomo/backproject_shared1", []any{groupHeight}, [2]int{16, groupHeight}, 32, 1}
+	k := tileKernel{"tomo/backproject_shared1", []any{groupHeight, tile}, [2]int{16, groupHeight}, tile, 1}
+	if slicesLeft >= 4 {
+		k.name, k.depth = "tomo/backproject_shared4", 4
+	}
+	return k
 }

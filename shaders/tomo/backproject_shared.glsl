@@ -1,7 +1,7 @@
 // Backprojection for hardware GPUs, and for any device without shuffles. Buffers are as in backproject.glsl.
 // The including file defines Stack, which holds one number for each of the DEPTH slices done at once.
 //
-// A group owns a tile of 32 x 32 pixels in DEPTH slices, with z along the stacks. It is 16 threads wide, and a
+// A group owns a tile of TILE x TILE pixels in DEPTH slices, with z along the stacks. It is 16 threads wide, and a
 // thread's pixels lie a group's width and height apart, so stores are coalesced and neighbouring threads read
 // neighbouring cells, which shared memory serves without conflicts. The windows of BATCH angles at a time are
 // staged there as a middle value and a rise for each cell, zero off the detector: the inner loop tests nothing.
@@ -10,12 +10,12 @@
 
 layout(local_size_x = 16, local_size_y_id = 0) in;
 layout(constant_id = 0) const int GROUP_HEIGHT = 16; // 8 or 16
+layout(constant_id = 1) const int TILE = 32;         // 16, 32 or 64
 
-const int TILE = 32;
 const int THREADS = 16 * GROUP_HEIGHT;
-const int DOWN = TILE / GROUP_HEIGHT; // a thread has 2 pixels across and this many down
-const int MAX_DOWN = 4;
-const int CELLS = 48;                 // the tile's diagonal spans at most 45
+const int ACROSS = TILE / 16;
+const int PIXELS = TILE * TILE / THREADS; // of one thread
+const int CELLS = TILE * 3 / 2;       // more than the tile's diagonal spans
 const int BATCH = DEPTH == 1 ? 16 : 8;
 const int ROUND = 128;                // angles whose windows are worked out together, one to a thread
 
@@ -54,8 +54,8 @@ void main() {
     int slice = firstSlice + int(GROUP_ID.z) * DEPTH;
     int count = anglesOf(tile, TILE);
 
-    Stack sums[2 * MAX_DOWN];
-    [[unroll]] for (int p = 0; p < 2 * DOWN; p++) {
+    Stack sums[PIXELS];
+    [[unroll]] for (int p = 0; p < PIXELS; p++) {
         sums[p] = Stack(0.0);
     }
 
@@ -73,8 +73,8 @@ void main() {
         for (int k = 0; k < inBatch; k++) {
             Window window = windows[first % ROUND + k];
             float own = window.start + dot(vec2(place), window.slope);
-            [[unroll]] for (int p = 0; p < 2 * DOWN; p++) {
-                float coordinate = own + dot(vec2(p % 2 * 16, p / 2 * GROUP_HEIGHT), window.slope);
+            [[unroll]] for (int p = 0; p < PIXELS; p++) {
+                float coordinate = own + dot(vec2(p % ACROSS * 16, p / ACROSS * GROUP_HEIGHT), window.slope);
                 precise float rounded = coordinate + ROUNDER;
                 precise float fraction = coordinate - (rounded - ROUNDER);
                 int at = k * CELLS + (floatBitsToInt(rounded) - floatBitsToInt(ROUNDER));
@@ -84,8 +84,8 @@ void main() {
         barrier();
     }
 
-    [[unroll]] for (int p = 0; p < 2 * DOWN; p++) {
-        ivec2 pixel = tile + place + ivec2(p % 2 * 16, p / 2 * GROUP_HEIGHT);
+    [[unroll]] for (int p = 0; p < PIXELS; p++) {
+        ivec2 pixel = tile + place + ivec2(p % ACROSS * 16, p / ACROSS * GROUP_HEIGHT);
 #if DEPTH == 1
         store(slice, pixel, sums[p]);
 #else
