@@ -5,11 +5,9 @@
 #ifdef DOUBLE
 #define real double
 #define complex dvec2
-const uint COMPLEX_WORDS = 4;
 #else
 #define real float
 #define complex vec2
-const uint COMPLEX_WORDS = 2;
 #endif
 
 #ifdef BY_LANES // lavapipe fuses only what it is told to

@@ -53,6 +53,12 @@ complex chirp(uint p) { return factorAt(n / 2 + 1 + p); }
 // A convolution commutes with rotation, so the signal comes first and its left padding wraps round to the end.
 complex padding(Line at, uint p) { return p < n - (n - signalLength) / 2 ? at.right : at.left; }
 
+#ifdef DOUBLE
+const uint COMPLEX_WORDS = 4;
+#else
+const uint COMPLEX_WORDS = 2;
+#endif
+
 // Returns the point of the signal, and of its transform, that is point p of Rader's convolution.
 uint raderPoint(uint p) { return orderAt(n * COMPLEX_WORDS + p); }
 
