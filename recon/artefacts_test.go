@@ -125,6 +125,21 @@ func TestPhaseRetrievalDoesNotDependOnSlabsOrMemory(t *testing.T) {
 	gputest.Check(t, err)
 }
 
+// A later stage's halo is read from the window's results, as it moves.
+func TestPhaseRetrievalBeforeATilt(t *testing.T) {
+	const rows = 704
+	setup := scansim.Plain(1, 30, rows, 32)
+	setup.Tilt, setup.Flats, setup.Darks = 0.5, 1, 1
+	s, dev, opts := setup.Scan(), gputest.Open(t, engine.Options{}), phaseOptions()
+	opts.Tilt = &setup.Tilt
+	whole, _ := slicesAndWarnings(t, dev, s, opts, 0, rows)
+	opts.MemoryBytes = 2 << 20
+	moving, _ := slicesAndWarnings(t, dev, s, opts, 0, rows)
+	if e := reference.RelativeL2(moving, whole); e > 1e-4 {
+		t.Errorf("relative error %.3g", e)
+	}
+}
+
 func TestBadColumnsAreFilledBeforeThePhaseIsRetrieved(t *testing.T) {
 	dev, opts := gputest.Open(t, engine.Options{}), phaseOptions()
 	s := scansim.Plain(1, 60, 3, 32).Scan()

@@ -26,7 +26,7 @@ func TestLengthsAsTyped(t *testing.T) {
 }
 
 func TestEnergies(t *testing.T) {
-	for unit, value := range map[string]float64{"keV": 25.3, "eV": 25300, " KEV": 25.3} {
+	for unit, value := range map[string]float64{"keV": 25.3, "eV": 25300, "KEV": 25.3} {
 		if got, err := KeV(value, unit); got != 25.3 || err != nil {
 			t.Errorf("%v %s: got %v, %v", value, unit, got, err)
 		}

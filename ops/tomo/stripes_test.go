@@ -14,17 +14,17 @@ import (
 	"github.com/scoria/scoria/ops/tomo"
 )
 
-// eachSinogram joins what a reference makes of each sinogram of a stack.
-func eachSinogram(stack []float32, count int, of func(sinogram []float32) []float64) (all []float64) {
-	for sinogram := range slices.Chunk(stack, len(stack)/count) {
+// eachSinogram joins what a reference makes of each sinogram in a stack of two.
+func eachSinogram(stack []float32, of func(sinogram []float32) []float64) (all []float64) {
+	for sinogram := range slices.Chunk(stack, len(stack)/2) {
 		all = append(all, of(sinogram)...)
 	}
 	return all
 }
 
-func removeRings(t *testing.T, dev *engine.Device, stack []float32, count, bins int, opts tomo.RingOptions) []float32 {
+func removeRings(t *testing.T, dev *engine.Device, stack []float32, bins int, opts tomo.RingOptions) []float32 {
 	t.Helper()
-	shape := []int{count, len(stack) / count / bins, bins}
+	shape := []int{2, len(stack) / 2 / bins, bins}
 	dst := gputest.Output[float32](t, dev, shape...)
 	gputest.Run(t, dev, func(r *engine.Recorder) { tomo.RemoveRings(r, dst, gputest.Input(t, dev, stack, shape...), opts) })
 	return gputest.Read(t, dst)
@@ -47,9 +47,9 @@ func TestSortingLongColumns(t *testing.T) {
 		for i := 0; i < len(data); i += 3 {
 			data[i] = float32(i%5 - 2) // ties keep the order of their angles
 		}
-		want := eachSinogram(data, 2, func(s []float32) []float64 { return reference.RemoveRings(s, bins, window) })
+		want := eachSinogram(data, func(s []float32) []float64 { return reference.RemoveRings(s, bins, window) })
 		gputest.Each(t, func(t *testing.T, dev *engine.Device) {
-			if e := reference.RelativeL2(removeRings(t, dev, data, 2, bins, tomo.RingOptions{Window: window}), want); e != 0 {
+			if e := reference.RelativeL2(removeRings(t, dev, data, bins, tomo.RingOptions{Window: window}), want); e != 0 {
 				t.Errorf("%d angles: relative error %.3g", angles, e)
 			}
 		})
@@ -99,7 +99,7 @@ func TestBadColumnsAreFilledAndNoOthers(t *testing.T) {
 		s.Flicker(130, 131, 0.2)
 		s.AddZingers(1e-4, 0.3, 1)
 		data := s.Sinograms()
-		want := eachSinogram(data, 2, func(sinogram []float32) []float64 {
+		want := eachSinogram(data, func(sinogram []float32) []float64 {
 			filled, bad := reference.FillBadColumns(sinogram, bins)
 			if !slices.Equal(bad, wantBad) {
 				t.Errorf("%d angles: the reference finds the columns %v, want %v", angles, bad, wantBad)
@@ -107,7 +107,7 @@ func TestBadColumnsAreFilledAndNoOthers(t *testing.T) {
 			return filled
 		})
 		gputest.Each(t, func(t *testing.T, dev *engine.Device) {
-			got := removeRings(t, dev, data, 2, bins, tomo.RingOptions{Method: tomo.BadColumns})
+			got := removeRings(t, dev, data, bins, tomo.RingOptions{Method: tomo.BadColumns})
 			if e := reference.RelativeL2(got, want); e > 1e-6 {
 				t.Errorf("%d angles: relative error %.3g", angles, e)
 			}
@@ -131,13 +131,13 @@ func TestAllStripes(t *testing.T) {
 	s.Flicker(120, 121, 0.4)
 	s.Stripe(150, 151, 0.98)
 	data := s.Sinograms()
-	want := eachSinogram(data, 2, func(s []float32) []float64 { return reference.RemoveAllStripes(s, bins, window) })
+	want := eachSinogram(data, func(s []float32) []float64 { return reference.RemoveAllStripes(s, bins, window) })
 	if before, after := reference.RelativeL2(data, clean), reference.RelativeL2(want, clean); after > before/8 {
 		t.Errorf("the error falls from %.3g only to %.3g", before, after)
 	}
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		// Rounding may swap the ranks of two samples that are nearly equal.
-		got := removeRings(t, dev, data, 2, bins, tomo.RingOptions{Method: tomo.AllStripes, Window: window})
+		got := removeRings(t, dev, data, bins, tomo.RingOptions{Method: tomo.AllStripes, Window: window})
 		if e := reference.RelativeL2(got, want); e > 1e-4 {
 			t.Errorf("relative error %.3g", e)
 		}
@@ -167,16 +167,16 @@ func TestFlawsOfASinogramPastTheBindingLimit(t *testing.T) {
 	striped := s.Sinograms()
 	s.AddZingers(0.002, 0.3, 1)
 	data := s.Sinograms()
-	filled := eachSinogram(striped, 2, func(sinogram []float32) []float64 {
+	filled := eachSinogram(striped, func(sinogram []float32) []float64 {
 		filled, _ := reference.FillBadColumns(sinogram, bins)
 		return filled
 	})
-	cleaned := eachSinogram(data, 2, func(sinogram []float32) []float64 {
+	cleaned := eachSinogram(data, func(sinogram []float32) []float64 {
 		cleaned, _ := reference.RemoveZingers(sinogram, bins, 0.05)
 		return cleaned
 	})
 	gputest.EachDriver(t, engine.Options{Limits: engine.Limits{BindingBytes: 48 << 10}}, func(t *testing.T, dev *engine.Device) {
-		if e := reference.RelativeL2(removeRings(t, dev, striped, 2, bins, tomo.RingOptions{Method: tomo.BadColumns}), filled); e > 1e-6 {
+		if e := reference.RelativeL2(removeRings(t, dev, striped, bins, tomo.RingOptions{Method: tomo.BadColumns}), filled); e > 1e-6 {
 			t.Errorf("bad columns: relative error %.3g", e)
 		}
 		stack := gputest.Input(t, dev, data, 2, 401, bins)

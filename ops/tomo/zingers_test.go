@@ -20,7 +20,7 @@ func TestRemoveZingers(t *testing.T) {
 		s.Projections[0] *= 3
 		s.Projections[len(s.Projections)-1] *= 3
 		data, wantReplaced := s.Sinograms(), 0
-		want := eachSinogram(data, 2, func(sinogram []float32) []float64 {
+		want := eachSinogram(data, func(sinogram []float32) []float64 {
 			cleaned, replaced := reference.RemoveZingers(sinogram, c.bins, c.threshold)
 			wantReplaced += replaced
 			return cleaned

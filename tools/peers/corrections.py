@@ -76,7 +76,9 @@ def rings_columns(sinogram: Array) -> Array:
     good, filled = np.flatnonzero(~bad), sinogram.copy()
     for column in np.flatnonzero(bad):
         low, high = good[np.clip(np.searchsorted(good, column) - np.array([1, 0]), 0, len(good) - 1)]
-        filled[:, column] = sinogram[:, low] + (sinogram[:, high] - sinogram[:, low]) * (column - low) / max(high - low, 1)
+        filled[:, column] = sinogram[:, low] + (sinogram[:, high] - sinogram[:, low]) * (column - low) / max(
+            high - low, 1
+        )
     return filled
 
 
