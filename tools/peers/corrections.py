@@ -63,7 +63,7 @@ def rings_sort(sinogram: Array) -> Array:
 def rings_columns(sinogram: Array) -> Array:
     runs = np.pad(judged_runs(sinogram), ((0, 0), (0, 0), (1, 1)), "reflect")
     left, own, right = runs[..., :-2], runs[..., 1:-1], runs[..., 2:]
-    bends, residual = np.abs(np.diff(own, 2, axis=1)), own - (left + right) / 2
+    bends, residual = np.abs(np.diff(own, 2, axis=1)), np.asarray(own - (left + right) / 2, np.float32)
     level = middle(own[:, :-2], own[:, 1:-1], own[:, 2:]).mean((0, 1))
     roughness = np.minimum(bends[:, 3:], bends[:, :-3]).mean((0, 1))
     straying = middle(residual[:, :-2], residual[:, 1:-1], residual[:, 2:]).std((0, 1))
