@@ -150,6 +150,7 @@ func TestACompressedScanStaysWithinTheMemoryAtTenTimesTheRows(t *testing.T) {
 	held := func() int {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // the first only marks what is idle in a sync.Pool
 		runtime.ReadMemStats(&stats)
 		return dev.Usage().UsedBytes + int(stats.HeapAlloc)
 	}

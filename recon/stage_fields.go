@@ -21,6 +21,14 @@ type fieldChoice struct {
 	tolerance float64
 }
 
+// outlierTally adds up the counts of slabs, which may finish at the same time.
+type outlierTally struct{ atomic.Int64 }
+
+func (t *outlierTally) add(count []uint32) error {
+	t.Add(int64(count[0]))
+	return nil
+}
+
 // fieldStage averages the darks, and each group of flats, without their outliers.
 func fieldStage(j *job) stage {
 	choice, plain := j.fields, j.formatVersion < mendsSince
@@ -33,11 +41,7 @@ func fieldStage(j *job) stage {
 			parameters[name] = frames
 		}
 	}
-	var outliers atomic.Int64
-	tally := func(count []uint32) error {
-		outliers.Add(int64(count[0]))
-		return nil
-	}
+	var outliers outlierTally
 	average := func(r *engine.Recorder, frames *engine.Tensor[float32], groups [][]int, margin int) *engine.Tensor[float32] {
 		rows := frames.Shape()[0]
 		means := engine.Scratch[float32](r, rows, len(groups), frames.Shape()[2])
@@ -49,7 +53,7 @@ func fieldStage(j *job) stage {
 			opts.Outliers = engine.Scratch[uint32](r, 1)
 			tomo.MeanFields(r, means.Slice(part[0], part[1]), frames.Slice(part[0], part[1]), opts)
 			if i == 0 { // the margins are another slab's to count
-				r.Check(opts.Outliers, tally)
+				r.Check(opts.Outliers, outliers.add)
 			}
 		}
 		return means

@@ -20,7 +20,7 @@ type flawFlags struct {
 	findings map[string]any
 }
 
-func (f *flawFlags) apply(opts *recon.Options) {
+func (f *flawFlags) setFlawOptions(opts *recon.Options) {
 	opts.Tilt, opts.FindTilt, opts.HalfAcquisition = f.Tilt.given, f.Tilt.find, f.HalfAcquisition
 	opts.Projections, opts.Skip = recon.Range(f.Projections), f.Skip
 	f.findings = map[string]any{"tilt": 0, "lost_projections": []int{}, "outlying_field_pixels": 0}

@@ -137,7 +137,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		TempDir: cmp.Or(c.TempDir, rowcache.DirBeside(c.Output)), // the survey has no output to go by
 	}
 	c.setArtefactOptions(&opts)
-	c.flawFlags.apply(&opts)
+	c.setFlawOptions(&opts)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
 		a.notef("%s", note)

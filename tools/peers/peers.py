@@ -15,9 +15,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import flaws
 import numpy as np
 from numpy.typing import NDArray
+
+import flaws
 
 Run = Callable[[], object]
 CORES = os.cpu_count() or 1

@@ -12,7 +12,9 @@ func Plot(curve []float64, mark float64, width, height int) *image.Gray {
 	const ground, rule, ink = 32, 96, 255
 	img := image.NewGray(image.Rect(0, 0, width, height))
 	draw.Draw(img, img.Rect, image.NewUniform(color.Gray{Y: ground}), image.Point{}, draw.Src)
-	column := func(index float64) int { return int(math.Round(index * float64(width-1) / float64(max(len(curve)-1, 1)))) }
+	column := func(index float64) int {
+		return int(math.Round(index * float64(width-1) / float64(max(len(curve)-1, 1))))
+	}
 	row := func(value float64) int { return int(math.Round((1 - min(max(value, -1), 1)) / 2 * float64(height-1))) }
 	for x := range width {
 		img.SetGray(x, row(0), color.Gray{Y: rule})

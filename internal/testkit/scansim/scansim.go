@@ -84,7 +84,9 @@ type Scan struct {
 }
 
 // Scan takes the scan.
-func (setup Setup) Scan() *Scan {
+func (s Setup) Scan() *Scan { return take(s) }
+
+func take(setup Setup) *Scan {
 	s := &Scan{Setup: setup, random: rand.New(rand.NewPCG(setup.Seed, 2))}
 	for range s.Rows * s.Bins {
 		s.gains = append(s.gains, 1+0.05*s.random.NormFloat64())
@@ -103,10 +105,14 @@ func (setup Setup) Scan() *Scan {
 	return s
 }
 
-// Projection, Flat and Dark each view one frame.
+// Projection views one projection.
 func (s *Scan) Projection(i int) []float32 { return s.frame(s.Projections, i) }
-func (s *Scan) Flat(i int) []float32       { return s.frame(s.FlatFrames, i) }
-func (s *Scan) Dark(i int) []float32       { return s.frame(s.DarkFrames, i) }
+
+// Flat views one flat.
+func (s *Scan) Flat(i int) []float32 { return s.frame(s.FlatFrames, i) }
+
+// Dark views one dark.
+func (s *Scan) Dark(i int) []float32 { return s.frame(s.DarkFrames, i) }
 
 func (s *Scan) frame(frames []float32, i int) []float32 {
 	return frames[i*s.Rows*s.Bins:][:s.Rows*s.Bins]
