@@ -72,7 +72,7 @@ func TestBadArtefactFlagsAreRefused(t *testing.T) {
 	}
 }
 
-// The neutron scan's columns 314 and 346 have the wrong response. Its makers replace them by their neighbours' mean.
+// The neutron scan's columns 314 and 346 have the wrong response. Their neighbours' mean is the right value.
 func TestTheNeutronScansBadColumnsAreFound(t *testing.T) {
 	scan := filepath.Join(shareddata.Dir(t, "data/tomo"), "sinogram_360_neutron_image.tif")
 	inNewFolder(t)
