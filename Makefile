@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
+.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -15,6 +15,11 @@ build:
 demo: build
 	tools/setup.sh run
 	bin/scoria demo -o out --force
+
+# Installs current lavapipe without root, and prints the setting that selects it: eval "$(make -s lavapipe)"
+lavapipe:
+	@tools/setup.sh lavapipe
+	@bash -c 'printf "export VK_ICD_FILENAMES=%q\n" "$$0"' "$(CURRENT_LAVAPIPE)"
 
 wheel:
 	tools/setup.sh wheel
@@ -139,16 +144,16 @@ bundle:
 chart:
 	go -C tools/chart run . ../../docs/performance.md ../../docs/images/speed.png
 
-# WORKLOADS picks some of them, as in: make bench WORKLOADS=fbp-volume
-# A PyTorch of your own comes last among the peers, in case it has CUDA.
-bench: build
+# WORKLOADS picks rows and passes options, as in: make bench WORKLOADS="fft:all msda --pairs 9"
+# DRIVER is a driver's manifest. If it is empty, the system's best device is timed.
+# A Python of your own comes last among the peers', in case its PyTorch has CUDA.
+DRIVER ?= $(CURRENT_LAVAPIPE)
+bench: build wheel
 	tools/setup.sh run lavapipe peers
-	python3 tools/peers/compare.py --scoria bin/scoria \
-		--driver "lavapipe (current)=$(CURRENT_LAVAPIPE)" \
-		--driver "lavapipe (system)=$(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd*.json))" \
-		--driver "SwiftShader=/usr/lib/chromium/vk_swiftshader_icd.json" \
+	$(if $(DRIVER),VK_ICD_FILENAMES="$(DRIVER)") tools/with-wheel.sh "$(SCORIA_TOOLS)/peers/bin/python" \
+		"$(CURDIR)/tools/peers/compare.py" --scoria "$(CURDIR)/bin/scoria" \
 		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
-		--python /usr/bin/python3 $$(python3 -c 'import torch' 2>/dev/null && echo --python python3) $(WORKLOADS)
+		--python /usr/bin/python3 --python python3 $(WORKLOADS)
 
 bench-corrections: build
 	tools/setup.sh run lavapipe peers

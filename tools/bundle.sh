@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Packs the program, the tests that need no Go toolchain, and the peer scripts into dist/scoria-bundle.tar.gz.
+# Packs the program, the tests that need no Go toolchain, the Python package and the peer scripts into
+# dist/scoria-bundle.tar.gz.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
@@ -15,6 +16,14 @@ for package in engine ops/{array,attention,fft,graphcache,interp,tomo} pipeline 
 	[ ! -d "$package/testdata" ] || cp -r "$package/testdata" "$bundle/tests/$package/"
 done
 cp tools/peers/*.py "$bundle/peers/"
+# The peers take turns with the Python package, whose library needs a C compiler for the other machine.
+if [ "$(go env GOOS GOARCH)" = "$(go env GOHOSTOS GOHOSTARCH)" ] || [ -n "${CC:-}" ]; then
+	tools/setup.sh wheel
+	wheel=$(python3 python/backend/scoria_build.py "$work")
+	python3 -m zipfile -e "$wheel" "$bundle/peers"
+else
+	echo "bundle: without CC, a cross compiler, the Python package is left out, and 'run.sh peers' needs it" >&2
+fi
 cp tools/bundle-run.sh "$bundle/run.sh"
 cp LICENSE "$bundle/"
 tar -C "$work" -czf dist/scoria-bundle.tar.gz scoria-bundle

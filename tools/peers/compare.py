@@ -1,86 +1,161 @@
-"""Time Scoria and its peers in one run, and print a Markdown table for each workload."""
+"""Time Scoria's Python package in turns with its peers, and print the table of docs/performance.md, row by row."""
 
 from __future__ import annotations
 
 import argparse
-import json
-import os
+import platform
+import re
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
-# The peer that a workload is held against, and how many times as fast Scoria should be on current lavapipe.
-TARGETS = {
-    "fbp-volume": ("silx", 3.0),
-    "fbp-slice": ("silx", 2.0),
-    "fft": ("clFFT", 1.5),
-    "msda": ("mmcv", 5.0),
-    "msda-backward": ("mmcv", 2.5),
-    "interpolate": ("k-d tree", 1.2),
-    "graphcache": ("scipy rows", 0.33),
+import numpy as np
+
+import scoria
+from peers import CORES, peers_of
+from turns import last_json
+from workloads import workloads
+
+Pairing = tuple[str, str]  # a workload and one of its peers
+Times = dict[str, Any]  # as turns.py prints them
+
+# The usual rows, and the ratio that each should reach on current lavapipe.
+TARGETS: dict[Pairing, float | None] = {
+    ("fbp-stack-fourier", "ifft2"): 0.75,
+    ("fft", "scipy"): 1.0,
+    ("fft-smooth", "scipy"): 0.8,
+    ("fft-prime", "scipy"): 0.8,
+    ("fft-2d", "scipy"): 1.3,
+    ("fft", "fftw"): None,
+    ("msda-backward", "mmcv"): 4.5,
+    ("msda", "mmcv"): 5.0,
+    ("interpolate", "scipy"): 1.2,
+    ("graphcache", "scipy"): 0.33,
+    ("fbp-volume", "silx"): 3.0,
+    ("fbp-slice", "silx"): 2.0,
 }
 
-Row = dict[str, Any]
+HEADER = """\
+| Workload | Peer | Scoria, ms | Peer, ms | Ratio | Quartiles | Pairs | Target |
+| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |"""
+
+DEVICE_HEADER = """\
+On the device alone. These are each side's best time, and are not paired.
+
+| Workload | Peer | Scoria, ms | Peer, ms | Ratio |
+| --- | --- | ---: | ---: | ---: |"""
 
 
-def json_lines(command: list[str], environment: dict[str, str] | None = None) -> list[Row]:
-    """Run a command for its JSON lines. If it fails, say so and give those that it printed."""
-    result = subprocess.run(command, env={**os.environ, **(environment or {})}, capture_output=True, text=True)
-    if result.returncode != 0:
-        print(f"{command[0]} failed: {result.stderr.strip()[-300:]}", file=sys.stderr)
-    return [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
+def select(names: list[str], on_gpu: bool) -> list[Pairing]:
+    """Expand WORKLOAD to its usual peers, which on a GPU include CUDA's, and WORKLOAD:all to every one."""
+    known = workloads()
+    pairings: list[Pairing] = []
+    for name in names or dict.fromkeys(workload for workload, _ in TARGETS):
+        workload, _, peer = name.partition(":")
+        if workload not in known:
+            raise ValueError(f"unknown workload {workload!r}, want one of {', '.join(known)}")
+        offered = list(peers_of(known[workload]))
+        if peer == "all":
+            chosen = offered
+        elif peer in offered:
+            chosen = [peer]
+        elif peer:
+            raise ValueError(f"unknown peer {peer!r} of {workload}, want all or one of {', '.join(offered)}")
+        else:
+            chosen = [key for key in offered if (workload, key) in TARGETS] or offered[:1]
+            if on_gpu and "cuda" in offered:
+                chosen.append("cuda")
+        pairings += [(workload, key) for key in chosen]
+    return pairings
 
 
-def time_peers(job: list[str], interpreters: list[str]) -> dict[str, Row]:
-    """Time each peer under the first interpreter that has it."""
-    rows: dict[str, Row] = {}
-    for python in interpreters:
-        skips = [f"--skip={peer}" for peer, row in rows.items() if "seconds" in row]
-        for row in json_lines([python, str(Path(__file__).with_name("peers.py")), *job, *skips]):
-            rows[row["peer"]] = row
-    return rows
+def time_pairing(pairing: Pairing, arguments: argparse.Namespace) -> Times:
+    """Use the first interpreter that has both sides. A new process for each row keeps the rows independent."""
+    script = Path(__file__).with_name("turns.py")
+    job = [str(part) for part in (script, *pairing, arguments.scale, arguments.pairs, arguments.seconds)]
+    reasons = []
+    for python in arguments.python or [sys.executable]:
+        times = last_json([python, *job, arguments.scoria])
+        if "missing" not in times:
+            return times
+        reasons.append(times["missing"])
+    return {"missing": "; ".join(dict.fromkeys(reasons))}
 
 
-def time_scoria(scoria: str, job: list[str], drivers: list[str]) -> dict[str, Row]:
-    rows: dict[str, Row] = {}
-    for name, _, manifest in (driver.partition("=") for driver in drivers):
-        environment = {"VK_ICD_FILENAMES": manifest, "VK_DRIVER_FILES": manifest} if manifest else {}
-        for row in json_lines([scoria, "bench", *job, "--json"], environment):
-            rows[f"Scoria, {name or row['device']}"] = row
-    return rows
+def figure(number: float) -> str:
+    """Give three digits, or all of those before the point."""
+    return f"{number:,.{0 if number >= 100 else 1 if number >= 10 else 2}f}"
 
 
-def print_table(workload: str, ours: dict[str, Row], peers: dict[str, Row]) -> None:
-    timed = {name: row for name, row in peers.items() if "seconds" in row}
-    baseline, target = TARGETS.get(workload, (next(iter(timed), ""), None))
-    print(f"\n### {workload}" + (f" (target: {target:g} times {baseline})" if target else ""))
-    print(f"\n| | ms | on the device | times {baseline or 'a peer'} | error |\n| --- | ---: | ---: | ---: | ---: |")
-    for name, row in {**ours, **timed}.items():
-        device = f"{1e3 * row['device_seconds']:.2f}" if "device_seconds" in row else ""
-        ratio = f"{timed[baseline]['seconds'] / row['seconds']:.2f}" if baseline in timed else ""
-        error = f"{row['rel_error']:.1e}" if "rel_error" in row else ""
-        print(f"| {name} | {1e3 * row['seconds']:.2f} | {device} | {ratio} | {error} |")
-    if missing := [name for name in peers if name not in timed]:
-        print(f"\nNot run: {'; '.join(missing)}.")
-    sys.stdout.flush()
+def row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def paired_row(title: str, times: Times, target: float | None) -> str:
+    ratios = np.divide(times["theirs"], times["ours"])
+    lower, median, upper = np.percentile(ratios, [25, 50, 75])
+    ours, theirs = (figure(1e3 * float(np.median(times[side]))) for side in ("ours", "theirs"))
+    verdict = "" if target is None else f"{target:g}, {'met' if median >= target else 'missed'}"
+    spread = f"{figure(lower)} to {figure(upper)}"
+    return row(title, times["peer"], ours, theirs, figure(median), spread, len(ratios), verdict)
+
+
+def device_row(title: str, times: Times) -> str:
+    ours, theirs = times["on_device"]
+    return row(title, times["peer"], figure(1e3 * ours), figure(1e3 * theirs), figure(theirs / ours))
+
+
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    models = re.findall(r"^model name\s*: (.+)", listing.read_text() if listing.exists() else "", re.MULTILINE)
+    return str(models[0]) if models else platform.machine()
+
+
+def print_tables(pairings: list[Pairing], arguments: argparse.Namespace, with_targets: bool) -> bool:
+    """Say whether something was timed and nothing failed. A peer that is not installed is no failure."""
+    print(HEADER, flush=True)
+    timed, failed, device_rows = False, False, []
+    for pairing in pairings:
+        workload, label = pairing[0], ":".join(pairing)
+        title = f"{workloads(arguments.scale)[workload].title()} (`{workload}`)"
+        try:
+            times = time_pairing(pairing, arguments)
+        except subprocess.CalledProcessError as failure:  # one side that refuses a size must not hide the other rows
+            print(f"{label} failed with status {failure.returncode}: {failure.stderr[-600:]}", file=sys.stderr)
+            failed = True
+            continue
+        if "missing" in times:
+            print(f"{label} was not run: {times['missing']}", file=sys.stderr)
+            continue
+        print(paired_row(title, times, TARGETS.get(pairing) if with_targets else None), flush=True)
+        timed = True
+        if "on_device" in times:
+            device_rows.append(device_row(title, times))
+    if device_rows:
+        print("", DEVICE_HEADER, *device_rows, sep="\n")
+    return timed and not failed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", default=list(TARGETS), help="see scoria bench --list")
-    parser.add_argument("--scoria", default="scoria", help="the program to time")
-    parser.add_argument("--driver", action="append", metavar="NAME=MANIFEST", help="default: the best device")
-    parser.add_argument("--python", action="append", help="an interpreter that has peers; default: this one")
+    parser.add_argument("rows", nargs="*", metavar="WORKLOAD[:PEER]", help="such as fft, fft:fftw or fft:all")
+    parser.add_argument("--pairs", type=int, default=5, help="the fewest pairs of runs in a row; default: 5")
+    parser.add_argument("--seconds", type=float, default=5, help="go on with more pairs for this long; default: 5")
     parser.add_argument("--scale", type=int, default=1, help="as for scoria bench")
+    parser.add_argument("--python", action="append", help="an interpreter that has peers; default: this one")
+    parser.add_argument("--scoria", default="scoria", help="the program, for what Python cannot time")
     arguments = parser.parse_args()
-    drivers = arguments.driver or [""]
-    complete = True
-    for workload in arguments.workloads:
-        job = [workload, f"--scale={arguments.scale}"]
-        ours = time_scoria(arguments.scoria, job, drivers)
-        print_table(workload, ours, time_peers(job, arguments.python or [sys.executable]))
-        complete = complete and len(ours) == len(drivers)
+    if arguments.pairs < 1 or arguments.scale < 1:
+        parser.error(f"--pairs {arguments.pairs} and --scale {arguments.scale}, want at least 1 of each")
+    with scoria.Device() as device:
+        info = device.info
+    try:
+        pairings = select(arguments.rows, on_gpu=info.kind != "cpu")
+    except ValueError as mistake:
+        parser.error(str(mistake))
+    print(f"On {info.name}, {info.driver}, with {CORES} cores of {processor()}:\n")
+    complete = print_tables(pairings, arguments, with_targets=info.kind == "cpu" and arguments.scale == 1)
     sys.exit(0 if complete else 1)
 
 

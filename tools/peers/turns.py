@@ -1,0 +1,85 @@
+"""Time Scoria and one peer in turns, in this process, and print every time as a line of JSON."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import subprocess
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import scoria
+from peers import peers_of
+from workloads import Mend, Run, workloads
+
+Timer = Callable[[], float]  # runs something, and gives its seconds
+MOST_TURNS = 200
+
+
+def timer_of(run: Run) -> Timer:
+    def seconds() -> float:
+        start = time.perf_counter()
+        run()
+        return time.perf_counter() - start
+
+    return seconds
+
+
+def last_json(command: list[str]) -> dict[str, Any]:
+    """Run a command for its last line, since peers print lines of their own."""
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    answer: dict[str, Any] = json.loads(result.stdout.splitlines()[-1])
+    return answer
+
+
+def bench_seconds(program: str, workload: str, scale: int, key: str = "median_seconds") -> float:
+    return float(last_json([program, "bench", workload, f"--scale={scale}", "--json"])[key])
+
+
+def take_turns(timers: list[Timer], fewest: int, seconds: float) -> list[list[float]]:
+    """Run each once to warm up, and then all in turns for about so long. Give each one's times."""
+    for timer in timers:
+        timer()
+    turns: list[list[float]] = []
+    deadline = time.perf_counter() + seconds
+    while len(turns) < fewest or (len(turns) < MOST_TURNS and time.perf_counter() < deadline):
+        turns.append([timer() for timer in timers])
+    return [list(times) for times in zip(*turns)]
+
+
+def warm_times(run: Run) -> list[float]:
+    """Follow the rule of `scoria bench`: at least three runs, for about a second."""
+    return take_turns([timer_of(run)], 3, 1)[0]
+
+
+def measure(arguments: argparse.Namespace) -> dict[str, object]:
+    scoria.get_device()  # before a peer loads a C++ library that is too old for the driver
+    job = workloads(arguments.scale)[arguments.workload]
+    by_program = partial(bench_seconds, arguments.scoria, arguments.workload, arguments.scale)
+    try:
+        peer = peers_of(job)[arguments.peer](job)
+        ours = by_program if isinstance(job, Mend) else timer_of(job.prepare())
+    except ImportError as failure:
+        return {"missing": str(failure)}
+    our_times, peer_times = take_turns([ours, timer_of(peer.run)], arguments.pairs, arguments.seconds)
+    times: dict[str, object] = {"peer": peer.name, "ours": our_times, "theirs": peer_times}
+    if peer.on_device:
+        times["on_device"] = [by_program("device_seconds"), min(warm_times(peer.on_device))]
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workload")
+    parser.add_argument("peer")
+    parser.add_argument("scale", type=int)
+    parser.add_argument("pairs", type=int)
+    parser.add_argument("seconds", type=float)
+    parser.add_argument("scoria")
+    print(json.dumps(measure(parser.parse_args())))
+
+
+if __name__ == "__main__":
+    main()
