@@ -67,18 +67,19 @@ func (c *benchCommand) measure(a *app, w catalog.Workload, variant engine.Varian
 
 func (c *benchCommand) print(a *app, r catalog.Result, withHeader bool) {
 	if withHeader {
-		fmt.Fprintf(a.stdout, "%s, %s, scale %d\n%-34s %-8s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, c.Scale,
-			"WORKLOAD", "KERNELS", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
+		fmt.Fprintf(a.stdout, "%s, %s, scale %d\n%-34s %-8s %10s %19s %10s %10s %10s %9s  %s\n", r.Device, r.Driver, c.Scale,
+			"WORKLOAD", "KERNELS", "MEDIAN ms", "QUARTILES ms", "BEST ms", "DEVICE ms", "FIRST ms", "ERROR", "RATE")
 	}
 	rate := ""
 	if r.Unit != "" {
 		rate = fmt.Sprintf("%.4g %s", r.Rate, r.Unit)
 	}
-	fmt.Fprintf(a.stdout, "%-34s %-8s %10.2f %10.2f %10.0f %9.1e  %s\n",
-		r.Workload, r.Variant, 1e3*r.Seconds, 1e3*r.DeviceSeconds, 1e3*r.FirstSeconds, r.RelativeError, rate)
+	quartiles := fmt.Sprintf("%.2f to %.2f", 1e3*r.QuartileSeconds[0], 1e3*r.QuartileSeconds[1])
+	fmt.Fprintf(a.stdout, "%-34s %-8s %10.2f %19s %10.2f %10.2f %10.0f %9.1e  %s\n", r.Workload, r.Variant,
+		1e3*r.MedianSeconds, quartiles, 1e3*r.Seconds, 1e3*r.DeviceSeconds, 1e3*r.FirstSeconds, r.RelativeError, rate)
 	if c.Steps {
 		for _, step := range r.Steps {
-			fmt.Fprintf(a.stdout, "  %-52s %10.2f\n", step.Name, 1e3*step.Seconds)
+			fmt.Fprintf(a.stdout, "  %-83s %10.2f\n", step.Name, 1e3*step.Seconds)
 		}
 		printKernels(a.stdout, r.Kernels)
 	}

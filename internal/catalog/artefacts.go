@@ -41,6 +41,7 @@ func init() {
 		return cleaned
 	})
 
+	const paganinTolerance = 2e-5
 	// It blurs over 15 pixels.
 	material := tomo.Paganin{DeltaOverBeta: 500, Energy: 25, Distance: 0.05, PixelSize: 0.65e-6}
 	register(step("paganin", Op{
@@ -59,12 +60,12 @@ func init() {
 			want := reference.RetrievePhase(lastProjection("src"), 1, bins, p.Reach(), p.DeltaOverBeta, p.Energy, p.Distance, p.PixelSize)
 			return reference.RelativeL2(lastProjection("dst"), want)
 		},
-		checks: []Check{checkOf("tomo paganin", 2e-5, func() []Call {
+		checks: []Check{checkOf("tomo paganin", paganinTolerance, func() []Call {
 			return stepCall("paganin", zeros[float32](37, 6, 203), uniform(1, 37, 6, 203))
 		})},
 		workloads: func(scale int) []Workload {
-			shape := []int{512, 12 * scale, slabBins}
-			return []Workload{correctionWorkload("paganin", shape, fftOperations(slabBins)/slabBins, func() *Array {
+			shape, perSample := []int{512, 12 * scale, slabBins}, fftOperations(slabBins)/slabBins
+			return []Workload{correctionWorkload("paganin", paganinTolerance, shape, perSample, func() *Array {
 				return uniform(1, shape...)
 			})}
 		},
@@ -85,7 +86,7 @@ func registerCorrection(name string, tolerance float64, record func(*recording),
 		})},
 		workloads: func(scale int) []Workload {
 			shape := []int{slabRows * scale, slabAngles, slabBins}
-			return []Workload{correctionWorkload(name, shape, 1, func() *Array {
+			return []Workload{correctionWorkload(name, tolerance, shape, 1, func() *Array {
 				return flawedSinograms(shape[0], slabAngles, slabBins)
 			})}
 		},
@@ -113,11 +114,12 @@ func flawedSinograms(count, angles, bins int) *Array {
 	return ArrayOf(slices.Repeat(sinogram, count), count, angles, bins)
 }
 
-func correctionWorkload(name string, shape []int, operationsPerSample float64, input func() *Array) Workload {
+func correctionWorkload(name string, tolerance float64, shape []int, perSample float64, input func() *Array) Workload {
 	samples := float64(product(shape))
 	return Workload{
 		Name: name, About: fmt.Sprintf("%d rows of %d projections and %d bins", shape[0], shape[1], shape[2]), Extra: true,
-		Amount: samples / 1e6, Unit: "Msamples/s", Bytes: 8 * samples, Operations: operationsPerSample * samples,
+		Amount: samples / 1e6, Unit: "Msamples/s", Bytes: 8 * samples, Operations: perSample * samples,
+		Tolerance: tolerance,
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 			return caseOf(dev, stepCall(name, zeros[float32](shape...), input())...)
 		},

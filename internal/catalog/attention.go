@@ -16,6 +16,8 @@ type AttendOptions struct {
 	Reproducible bool `json:"reproducible"`
 }
 
+const attentionTolerance = 1e-5
+
 func init() {
 	inputs := []Argument{
 		{Name: "value", Dimensions: "B, S, H, D", Types: []Type{Float32, Float16, BFloat16}},
@@ -141,7 +143,7 @@ func attentionCalls(p reference.Attention, backward *AttendOptions) []Call {
 }
 
 func attentionCheck(name string, channels int, opts AttendOptions) Check {
-	return checkOf(name, 1e-5, func() []Call {
+	return checkOf(name, attentionTolerance, func() []Call {
 		p := reference.Attention{Batch: 2, Heads: 3, Channels: channels, Queries: 150, Points: 4}
 		return attentionCalls(withMaps(p, 9, 13, 1, 2).Randomized(1, 0.1), &opts)
 	})
@@ -182,6 +184,7 @@ func (j attentionJob) workload(name string, backward *AttendOptions) Workload {
 		Amount: samples / 1e6, Unit: "Msamples/s",
 		Bytes:      4 * (inputs + outputs),
 		Operations: 8 * samples * float64(j.Channels), // a multiply-add for each corner
+		Tolerance:  attentionTolerance,
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 			return caseOf(dev, attentionCalls(j.withData(), backward)...)
 		},

@@ -130,6 +130,9 @@ type Workload struct {
 	// limits, they bound its time from below.
 	Bytes, Operations float64
 
+	// Tolerance is the largest error that counts as right: that of the op's checks. Zero asks for an exact result.
+	Tolerance float64
+
 	// Prepare makes the inputs and any plan. The device is closed afterwards, so nothing needs freeing.
 	Prepare func(ctx context.Context, dev *engine.Device) (Case, error)
 }

@@ -74,13 +74,61 @@ func TestReproducibleCallsAddNothingAtomically(t *testing.T) {
 	}
 }
 
-func TestMeasureRefusesAWrongResult(t *testing.T) {
+func TestMeasureHoldsAWorkloadToItsTolerance(t *testing.T) {
 	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0]})
-	for _, wrong := range []float64{0.02, math.NaN()} {
-		c := Case{Run: func(context.Context) error { return nil }, RelativeError: func() float64 { return wrong }}
-		w := Workload{Prepare: func(context.Context, *engine.Device) (Case, error) { return c, nil }}
-		if _, err := Measure(t.Context(), dev, w); err == nil || !strings.Contains(err.Error(), "wrong") {
-			t.Errorf("an error of %g gives %v", wrong, err)
+	for _, c := range []struct {
+		workload string
+		error    float64
+		right    bool
+	}{
+		{"fft", 1e-6, true}, {"fft", 2e-6, false}, {"fft-prime", 2e-6, true}, {"fft", math.NaN(), false},
+		{"fbp-slice", 1e-3, false}, {"fbp-slice-fourier", 1e-3, true}, {"fbp-slice-fourier", 5e-3, false},
+		{"msda", 2e-5, false}, {"interpolate", 2e-5, false}, {"graphcache", 0, true}, {"graphcache", 1e-9, false},
+	} {
+		selected, err := Select([]string{c.workload}, 1)
+		gputest.Check(t, err)
+		w := selected[0]
+		w.Prepare = func(context.Context, *engine.Device) (Case, error) {
+			return Case{func(context.Context) error { return nil }, func() float64 { return c.error }}, nil
+		}
+		_, err = Measure(t.Context(), dev, w)
+		if (err == nil) != c.right || err != nil && !strings.Contains(err.Error(), "wrong") {
+			t.Errorf("%s with an error of %g gives %v", c.workload, c.error, err)
+		}
+	}
+}
+
+func TestAWorkloadHasTheToleranceOfOneOfItsOpsChecks(t *testing.T) {
+	for _, op := range ops {
+		if op.workloads == nil || op.checks == nil {
+			continue
+		}
+		checks := op.checks
+		if inverse, err := Find(op.Name + "_inverse"); err == nil {
+			checks = slices.Concat(checks, inverse.checks)
+		}
+		for _, w := range op.workloads(1) {
+			if !slices.ContainsFunc(checks, func(c Check) bool { return c.Tolerance == w.Tolerance }) {
+				t.Errorf("%s has a tolerance of %g, which no check of %s has", w.Name, w.Tolerance, op.Name)
+			}
+		}
+	}
+}
+
+func TestTheSummaryOfWarmRuns(t *testing.T) {
+	for _, c := range []struct {
+		warm []float64
+		want [4]float64 // the best, the lower quartile, the median and the upper quartile
+	}{
+		{[]float64{7}, [4]float64{7, 7, 7, 7}},
+		{[]float64{90, 2, 4, 1, 3}, [4]float64{1, 2, 3, 4}},
+		{[]float64{12, 8, 4, 16}, [4]float64{4, 7, 10, 13}},
+	} {
+		var r Result
+		r.summarize(c.warm)
+		got := [4]float64{r.Seconds, r.QuartileSeconds[0], r.MedianSeconds, r.QuartileSeconds[1]}
+		if got != c.want || r.Runs != len(c.warm) {
+			t.Errorf("%v gives %v of %d runs, want %v", c.warm, got, r.Runs, c.want)
 		}
 	}
 }

@@ -60,8 +60,8 @@ func init() {
 		},
 		compare: compareBackprojection,
 		checks: []Check{
-			backprojectCheck("tomo backproject", 1e-5, 5, tomo.Direct),
-			backprojectCheck("tomo fourier", 3e-3, 1, tomo.Fourier),
+			backprojectCheck("tomo backproject", 5, tomo.Direct),
+			backprojectCheck("tomo fourier", 1, tomo.Fourier),
 		},
 		workloads: func(scale int) []Workload {
 			return []Workload{
@@ -106,8 +106,15 @@ func sliceError(got []float32, rows []float64, scan reference.Scan, method tomo.
 	return reference.SliceError(got, want, ties)
 }
 
-func backprojectCheck(name string, tolerance float64, count int, method tomo.Method) Check {
-	return checkOf(name, tolerance, func() []Call {
+func backprojectTolerance(method tomo.Method) float64 {
+	if method == tomo.Fourier {
+		return 3e-3
+	}
+	return 1e-5
+}
+
+func backprojectCheck(name string, count int, method tomo.Method) Check {
+	return checkOf(name, backprojectTolerance(method), func() []Call {
 		const angles, bins = 141, 83
 		return []Call{{"fbp_backproject", Arrays{
 			"slices": zeros[float32](count, 70, 91),
@@ -131,6 +138,7 @@ func fbpWorkload(name string, count, side int, method tomo.Method) Workload {
 		Name: name, About: fmt.Sprintf("%d sinograms of %d angles and %[2]d bins", count, side),
 		Amount: float64(count*area*side) / 1e9, Unit: "GUPS",
 		Bytes: float64(8 * count * area), Operations: float64(count) * (filtering + summing),
+		Tolerance: backprojectTolerance(method),
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 			angles := tomo.HalfTurn(side)
 			fbp, err := pipeline.NewFBP(dev, tomo.Geometry{Bins: side, Angles: angles}, pipeline.FBPOptions{Method: method})

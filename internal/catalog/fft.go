@@ -15,6 +15,9 @@ type fftOptions struct {
 	Norm fft.Norm `json:"norm"`
 }
 
+// The tolerances in float32, for lengths with no prime factor above 13 and for the rest.
+const smoothFFTTolerance, primeFFTTolerance = 1e-6, 3e-6
+
 func init() {
 	signal := []Argument{{Name: "signal", Dimensions: "...", Types: []Type{Float32, Float64, Complex64, Complex128}}}
 	spectrum := []Argument{{Name: "spectrum", Dimensions: "...", Types: []Type{Complex64, Complex128}}}
@@ -29,9 +32,9 @@ func init() {
 			return compareInverseFFT[complex64](c)
 		},
 		checks: []Check{
-			inverseFFTCheck[complex64]("fft smooth length", 1e-6, 2*3*5*7*11*13),
-			inverseFFTCheck[complex64]("fft prime length", 3e-6, 67),
-			inverseFFTCheck[complex64]("fft large factor", 3e-6, 2*31),
+			inverseFFTCheck[complex64]("fft smooth length", smoothFFTTolerance, 2*3*5*7*11*13),
+			inverseFFTCheck[complex64]("fft prime length", primeFFTTolerance, 67),
+			inverseFFTCheck[complex64]("fft large factor", primeFFTTolerance, 2*31),
 			inverseFFTCheck[complex128]("fft float64", 1e-14, 60),
 		},
 	}, Op{
@@ -39,7 +42,7 @@ func init() {
 		Outputs: spectrum, Inputs: signal, Options: fftOptions{},
 		record:  recordFFT,
 		compare: compareFFTOfImage,
-		checks: []Check{checkOf("fft real 2-D", 1e-6, func() []Call {
+		checks: []Check{checkOf("fft real 2-D", smoothFFTTolerance, func() []Call {
 			const height, width = 48, 45
 			image := reference.Uniform(1, height*width)
 			for i := range image {
@@ -50,11 +53,11 @@ func init() {
 		})},
 		workloads: func(scale int) []Workload {
 			return []Workload{
-				fftWorkload("fft", 4096*scale, 1024),
-				extra(fftWorkload("fft-smooth", 4096*scale, 1000)),
-				extra(fftWorkload("fft-prime", 4096*scale, 1021)),
-				extra(fftWorkload("fft-2d", scale, 2048, 2048)),
-				extra(fftWorkload("fft-long", scale, fftPoints)),
+				fftWorkload("fft", smoothFFTTolerance, 4096*scale, 1024),
+				extra(fftWorkload("fft-smooth", smoothFFTTolerance, 4096*scale, 1000)),
+				extra(fftWorkload("fft-prime", primeFFTTolerance, 4096*scale, 1021)),
+				extra(fftWorkload("fft-2d", smoothFFTTolerance, scale, 2048, 2048)),
+				extra(fftWorkload("fft-long", smoothFFTTolerance, scale, fftPoints)),
 			}
 		},
 	})
@@ -120,7 +123,7 @@ func fftOperations(points int) float64 { return 5 * float64(points) * math.Log2(
 
 // fftWorkload times a plan's own call on host slices, which transforms in place on the device. It counts each point
 // as read and written once, as a copy would. Planning is part of the first run.
-func fftWorkload(name string, batch int, sides ...int) Workload {
+func fftWorkload(name string, tolerance float64, batch int, sides ...int) Workload {
 	shape, size := append([]int{batch}, sides...), product(sides)
 	var axes []int
 	for i := range sides {
@@ -152,6 +155,6 @@ func fftWorkload(name string, batch int, sides ...int) Workload {
 		Name: name, About: fmt.Sprintf("%d transforms of %v complex64", batch, sides),
 		Amount: 16e-9 * float64(points), Unit: "GB/s",
 		Bytes: 16 * float64(points), Operations: float64(batch) * fftOperations(size),
-		Prepare: prepare,
+		Tolerance: tolerance, Prepare: prepare,
 	}
 }

@@ -134,6 +134,7 @@ func (m mend) entry() Op {
 			return []Workload{{
 				Name: m.workload, About: fmt.Sprintf("%d rows of %d frames and %d bins", rows, m.frames, bins), Extra: true,
 				Amount: samples / 1e9, Unit: "Gsamples/s", Bytes: 4 * samples, Operations: m.perSample * samples,
+				Tolerance: m.tolerance,
 				Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 					return caseOf(dev, m.call(rows, m.frames, bins)...)
 				},

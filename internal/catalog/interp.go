@@ -17,6 +17,8 @@ type InterpolateOptions struct {
 	Reproducible bool          `json:"reproducible"`
 }
 
+const interpTolerance = 1e-5
+
 func init() {
 	register(Op{
 		Name: "interpolate", Public: true,
@@ -138,7 +140,7 @@ func (s clouds) bothWays(opts InterpolateOptions) (forward, backward Call) {
 
 // interpCheck runs both directions. A fifth of the centres are repeats, which tests the rule for ties.
 func interpCheck(name string, opts InterpolateOptions) Check {
-	return checkOf(name, 1e-5, func() []Call {
+	return checkOf(name, interpTolerance, func() []Call {
 		s := clouds{batch: 2, points: 4101, centres: 605, channels: 19}
 		forward, backward := s.bothWays(opts)
 		for row := range slices.Chunk(forward.floats("centres"), s.centres) {
@@ -167,6 +169,7 @@ func (s clouds) workload(name string) Workload {
 		Amount: float64(s.batch*s.points) / 1e6, Unit: "Mpoints/s",
 		Bytes:      float64(4 * s.batch * (3 + s.channels) * (s.points + s.centres)),
 		Operations: float64(6 * s.batch * s.channels * s.points), // the search is not counted
+		Tolerance:  interpTolerance,
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 			return caseOf(dev, s.forward(InterpolateOptions{}))
 		},

@@ -62,6 +62,7 @@ func init() {
 			w := limitWorkload("limit-arithmetic", "multiply-adds in registers", threads)
 			w.Operations = 2 * multiplyAdds * float64(threads)
 			w.Amount, w.Unit = w.Operations/1e9, "GFLOP/s"
+			w.Tolerance = arithmeticSteps * arithmeticRounds * 0x1p-24 // a rounding in each step of a chain
 			return []Workload{w}
 		},
 	}))

@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/scoria/scoria/engine"
@@ -11,19 +11,23 @@ import (
 
 // Result is the timing of one workload.
 type Result struct {
-	Workload      string   `json:"workload"`
-	About         string   `json:"about"`
-	Seconds       float64  `json:"seconds"`        // the best warm run
-	DeviceSeconds float64  `json:"device_seconds"` // the sum of Steps
-	FirstSeconds  float64  `json:"first_seconds"`  // the first run, which may compile kernels
-	RelativeError float64  `json:"rel_error"`
-	Rate          float64  `json:"rate,omitempty"`
-	Unit          string   `json:"unit,omitempty"`
-	Bytes         float64  `json:"bytes"` // see Workload
-	Operations    float64  `json:"operations"`
-	Submissions   int      `json:"submissions"`
-	Steps         []Step   `json:"steps"`
-	Kernels       []Kernel `json:"kernels,omitempty"` // for the caller to fill, from a KernelLog
+	Workload        string     `json:"workload"`
+	About           string     `json:"about"`
+	Seconds         float64    `json:"seconds"` // the best warm run
+	MedianSeconds   float64    `json:"median_seconds"`
+	QuartileSeconds [2]float64 `json:"quartile_seconds"` // between which half of the warm runs lie
+	Runs            int        `json:"runs"`             // how many warm runs there were
+	DeviceSeconds   float64    `json:"device_seconds"`   // the sum of Steps
+	FirstSeconds    float64    `json:"first_seconds"`    // the first run, which may compile kernels
+	RelativeError   float64    `json:"rel_error"`
+	Tolerance       float64    `json:"tolerance"`
+	Rate            float64    `json:"rate,omitempty"`
+	Unit            string     `json:"unit,omitempty"`
+	Bytes           float64    `json:"bytes"` // see Workload
+	Operations      float64    `json:"operations"`
+	Submissions     int        `json:"submissions"`
+	Steps           []Step     `json:"steps"`
+	Kernels         []Kernel   `json:"kernels,omitempty"` // for the caller to fill, from a KernelLog
 
 	Device  string         `json:"device"`
 	Driver  string         `json:"driver"`
@@ -45,14 +49,11 @@ const (
 	minRuns, maxRuns = 3, 100
 )
 
-// maxError is far above any op's rounding, and far below a wrong result's error.
-const maxError = 1e-2
-
-// Measure times a workload.
+// Measure times a workload, and fails if its error is beyond its tolerance.
 func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error) {
 	info := dev.Info()
 	result := Result{
-		Workload: w.Name, About: w.About, Unit: w.Unit, Bytes: w.Bytes, Operations: w.Operations,
+		Workload: w.Name, About: w.About, Unit: w.Unit, Bytes: w.Bytes, Operations: w.Operations, Tolerance: w.Tolerance,
 		Device: info.Name, Driver: info.Driver, Variant: info.Variant, Staging: info.Staging,
 	}
 	c, err := w.Prepare(ctx, dev)
@@ -64,8 +65,9 @@ func Measure(ctx context.Context, dev *engine.Device, w Workload) (Result, error
 	}
 	result.Rate = w.Amount / result.Seconds
 	result.RelativeError = c.RelativeError()
-	if !(result.RelativeError < maxError) {
-		return result, fmt.Errorf("%s: the result is wrong, with a relative error of %g", w.Name, result.RelativeError)
+	if !(result.RelativeError <= w.Tolerance) {
+		return result, fmt.Errorf("%s: the result is wrong, with a relative error of %.3g, at most %g",
+			w.Name, result.RelativeError, w.Tolerance)
 	}
 	return result, nil
 }
@@ -83,15 +85,16 @@ func (r *Result) time(ctx context.Context, c Case) error {
 		fewest = 1
 	}
 
-	r.Seconds = math.Inf(1)
+	var warm []float64
 	deadline := time.Now().Add(warmTime)
 	for runs := 0; runs < fewest || runs < maxRuns && time.Now().Before(deadline); runs++ {
 		start := time.Now()
 		if err := c.Run(ctx); err != nil {
 			return err
 		}
-		r.Seconds = min(r.Seconds, time.Since(start).Seconds())
+		warm = append(warm, time.Since(start).Seconds())
 	}
+	r.summarize(warm)
 
 	var best *engine.Profile
 	for range fewest {
@@ -108,4 +111,17 @@ func (r *Result) time(ctx context.Context, c Case) error {
 		r.Steps = append(r.Steps, Step{Name: s.Name, Seconds: s.Time.Seconds()})
 	}
 	return nil
+}
+
+// summarize fills in what follows from the times of the warm runs, which it sorts.
+func (r *Result) summarize(warm []float64) {
+	slices.Sort(warm)
+	quantile := func(share float64) float64 {
+		at := share * float64(len(warm)-1)
+		below := int(at)
+		above := min(below+1, len(warm)-1)
+		return warm[below] + (at-float64(below))*(warm[above]-warm[below])
+	}
+	r.Runs, r.Seconds, r.MedianSeconds = len(warm), warm[0], quantile(0.5)
+	r.QuartileSeconds = [2]float64{quantile(0.25), quantile(0.75)}
 }
