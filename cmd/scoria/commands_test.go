@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +85,26 @@ func TestOneFailedCheckFailsTheSelftest(t *testing.T) {
 	}
 }
 
+func TestDevicesSaysWhichDriversAreOutdated(t *testing.T) {
+	devices, err := engine.Devices()
+	gputest.Check(t, err)
+	_, notes := scoria(t, 0, "devices")
+	listed := summaryOf[struct {
+		Devices []struct {
+			Outdated bool
+			Advice   string
+		}
+	}](t, "devices").Devices
+	const command = "make -s lavapipe"
+	for i, d := range devices {
+		noted := regexp.MustCompile(fmt.Sprintf("Device %d: .*%s", i, command)).MatchString(notes)
+		advised := strings.Contains(listed[i].Advice, command)
+		if noted != d.Outdated || advised != d.Outdated || listed[i].Outdated != d.Outdated {
+			t.Errorf("%s, outdated: %v, is listed as %+v, with the notes %q", d.Driver, d.Outdated, listed[i], notes)
+		}
+	}
+}
+
 func TestBenchTimesAllVariants(t *testing.T) {
 	stdout, _ := scoria(t, 0, "bench", "limit-transfer", "--variant", "all")
 	if !strings.Contains(stdout, " hardware ") || !strings.Contains(stdout, " software ") {
@@ -108,6 +129,10 @@ func TestBenchReportsTimesAndError(t *testing.T) {
 	result := summaryOf[catalog.Result](t, "bench", "fbp-slice", "--steps")
 	if result.Workload != "fbp-slice" || result.Seconds <= 0 || result.DeviceSeconds <= 0 || result.Submissions != 1 ||
 		result.RelativeError == 0 || result.RelativeError > 1e-5 {
+		t.Errorf("%+v", result)
+	}
+	times := []float64{result.Seconds, result.QuartileSeconds[0], result.MedianSeconds, result.QuartileSeconds[1]}
+	if !slices.IsSorted(times) || result.Runs < 1 || result.Tolerance != 1e-5 {
 		t.Errorf("%+v", result)
 	}
 	if len(result.Kernels) == 0 || result.Kernels[0].Threads < 1 || result.Bytes != 8<<20 || result.Operations < 4<<30 {
