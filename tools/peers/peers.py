@@ -195,7 +195,9 @@ def rows_scipy_then_upload(job: GraphRows) -> Peer:
 def mend_numpy(job: Mend) -> Peer:
     import scipy
 
-    return Peer(f"NumPy {np.__version__} and scipy {scipy.__version__}, on one core", flaws.prepare(job.name, job.scale))
+    return Peer(
+        f"NumPy {np.__version__} and scipy {scipy.__version__}, on one core", flaws.prepare(job.name, job.scale)
+    )
 
 
 _PEERS: dict[type, dict[str, Callable[[Any], Peer]]] = {
