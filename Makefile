@@ -153,7 +153,7 @@ bench: build wheel
 	$(if $(DRIVER),VK_ICD_FILENAMES="$(DRIVER)") tools/with-wheel.sh "$(SCORIA_TOOLS)/peers/bin/python" \
 		"$(CURDIR)/tools/peers/compare.py" --scoria "$(CURDIR)/bin/scoria" \
 		--python "$(SCORIA_TOOLS)/peers/bin/python" --python "$(SCORIA_TOOLS)/peers-torch/bin/python" \
-		--python /usr/bin/python3 --python python3 $(WORKLOADS)
+		--python /usr/bin/python3 $$(python3 -c 'import numpy' 2>/dev/null && echo --python python3) $(WORKLOADS)
 
 bench-corrections: build
 	tools/setup.sh run lavapipe peers
