@@ -71,6 +71,7 @@ func init() {
 				extra(fbpWorkload("fbp-large-fourier", 2*scale, 2048, tomo.Fourier)),
 				extra(fbpWorkload("fbp-slice-fourier", 1, 1024, tomo.Fourier)),
 				extra(fbpWorkload("fbp-volume-fourier", 16*scale, 512, tomo.Fourier)),
+				extra(fbpWorkload("fbp-stack-fourier", 8*scale, 1024, tomo.Fourier)),
 			}
 		},
 	})

@@ -87,9 +87,19 @@ const (
 // sampleGradients records the gradients of a piece's locations and weights. It goes through scratch,
 // because one kernel for the job would bind six buffers where four are guaranteed.
 func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
-	l := newLayout(b.r, p.channels, p.storage, slopeTeam)
 	count := p.rows() * p.rowSamples()
 	slopes := engine.Scratch[float32](b.r, count, slopeBytes/4)
+	if suitsLanes(b.r, p.problem) {
+		dispatchLanes(b.r, "slopes_lanes", p, value, b.locations, p.rowsOf(b.gradOutput), slopes)
+	} else {
+		slopesByTeams(b, p, slopes, value)
+	}
+	b.r.Dispatch(op.Kernel("attention/sample_gradients", 4*unitWork), engine.Grid{count}, count,
+		p.rowsOf(b.dst.Locations), p.rowsOf(b.dst.Weights), slopes, p.rowsOf(b.weights))
+}
+
+func slopesByTeams[T Storage](b backward, p piece, slopes *engine.Tensor[float32], value *engine.Tensor[T]) {
+	l := newLayout(b.r, p.channels, p.storage, slopeTeam)
 	passes := p.passes(l.units)
 	accumulate := len(passes) > 1 || l.units > slopeUnits
 	if accumulate {
@@ -104,8 +114,6 @@ func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
 				l.quads(cut(value, p.items, pass.window)), l.quads(p.rowsOf(b.gradOutput)), p.rowsOf(b.locations), l.quads(slopes))
 		}
 	}
-	b.r.Dispatch(op.Kernel("attention/sample_gradients", 4*unitWork), engine.Grid{count}, count,
-		p.rowsOf(b.dst.Locations), p.rowsOf(b.dst.Weights), slopes, p.rowsOf(b.weights))
 }
 
 // addAtomically adds every sample to the value gradient with the device's float atomics.

@@ -29,6 +29,12 @@ func Forward[T Storage](r *engine.Recorder, dst *engine.Tensor[float32], value *
 		return dst
 	}
 
+	if suitsLanes(r, p) {
+		for piece := range p.pieces(r, p.storage.bytes(), 8*p.rowSamples()) {
+			dispatchLanes(r, "forward_lanes", piece, value, locations, piece.rowsOf(weights), piece.rowsOf(dst))
+		}
+		return dst
+	}
 	l := newLayout(r, p.channels, p.storage, warp).withLongRuns()
 	for piece := range p.pieces(r, p.storage.bytes(), 8*p.rowSamples()) {
 		passes := piece.passes(l.units)

@@ -23,6 +23,10 @@ const (
 	teamSize = 32
 	// termWork is the operations that the gather spends on one term for one tile.
 	termWork = 128
+	// maxFanAngles bounds the float32 sums near the origin, and the time that one thread may take.
+	maxFanAngles = 8192
+	// laneSlices is SLICES of fourier_gather_lanes.comp.
+	laneSlices = 4
 )
 
 // gridding is a backprojection by the Fourier method. Each row becomes a spoke of Fourier terms through the
@@ -35,7 +39,8 @@ type gridding struct {
 	rowGains    *engine.Tensor[float32]
 	bindable    int // bytes
 	bandBytes   int
-	coreTiles   int // how far the tiles that teams gather reach from the origin
+	byLanes     bool // whether stacks are gathered by fourier_gather_lanes.comp
+	coreTiles   int  // how far the tiles that teams gather reach from the origin
 }
 
 // fan is the spokes of angles [from, to), which one dispatch gathers.
@@ -53,11 +58,15 @@ func newGridding(b backprojection, g Geometry, sizes fourierSizes) gridding {
 		// A tile that is n tiles from the origin meets about 0.8/n of the spokes.
 		f.bandBytes, f.coreTiles = f.bindable, len(g.Angles)*4/5/teamSize
 	}
+	f.byLanes = op.HasVectorAccess(info) && laneSlices*sizes.leastBindingBytes() <= f.bindable
 	columnGains, rowGains := f.gains(g)
 	f.columnGains, f.rowGains = engine.Constant(b.r, columnGains), engine.Constant(b.r, rowGains)
 
 	bucketCount := min(4*len(g.Angles), 1<<14, f.bindable/4-1)
-	most := min(f.anglesPerFan(), f.bindable/max(complexBytes*f.period, floatBytes*g.Bins))
+	most := min(maxFanAngles, f.bindable/max(f.abreast()*complexBytes*f.period, floatBytes*g.Bins))
+	if info.Outdated {
+		most = min(most, f.anglesWithinLoopLimit())
+	}
 	for from, to := range evenRanges(len(g.Angles), most) {
 		steps, buckets, places := f.sortSpokes(g.Angles[from:to], bucketCount)
 		f.fans = append(f.fans, fan{from, to, engine.Constant(b.r, steps), engine.Constant(b.r, buckets), engine.Constant(b.r, places)})
@@ -81,45 +90,64 @@ func evenRanges(n, most int) iter.Seq2[int, int] {
 	}
 }
 
-// record takes stacks. Slices share a batch only if all of it fits in one band.
+// abreast is how many slices the gather takes for the price of one.
+func (f gridding) abreast() int {
+	if f.byLanes {
+		return laneSlices
+	}
+	return 1
+}
+
+// record takes stacks. Slices share every step if all of them fit in one band, and otherwise only the gather.
 func (f gridding) record(dst, rows *engine.Tensor[float32]) {
 	sliceBytes := max(f.params.Angles*max(complexBytes*f.period, floatBytes*f.params.Bins), complexBytes*f.grid[0]*f.grid[1]/2)
-	for from, to := range evenRanges(dst.Shape()[0], f.bandBytes/sliceBytes) {
+	fitting, count := f.bandBytes/sliceBytes, dst.Shape()[0]
+	for from, to := range evenRanges(op.CeilDiv(count, f.abreast()), fitting/f.abreast()) {
+		from, to = from*f.abreast(), min(to*f.abreast(), count)
 		if f.r.Err() == nil {
-			f.batch(dst.Slice(from, to), rows.Slice(from, to))
+			f.batch(dst.Slice(from, to), rows.Slice(from, to), fitting)
 		}
 	}
 }
 
-// strip is some rows of a batch of slices, as complex lines that hold two rows each.
+// strip is some rows of some slices of a batch, as complex lines that hold two rows each.
 type strip struct {
+	first, end  int // slices
 	top, bottom int
 	lines       *engine.Tensor[complex64] // (slices, pairs, grid[0])
 }
 
-func (f gridding) batch(dst, rows *engine.Tensor[float32]) {
+// batch gathers all its slices at once, and takes the other steps for a part of them at a time.
+func (f gridding) batch(dst, rows *engine.Tensor[float32], part int) {
 	count, height := dst.Shape()[0], f.params.Size[1]
 	var spokes []*engine.Tensor[complex64]
 	for _, fan := range f.fans {
-		spokes = append(spokes, f.spokes(fan, rows))
+		made := engine.Scratch[complex64](f.r, count, fan.to-fan.from, f.terms)
+		for first, end := range evenRanges(count, part) {
+			f.spokes(made.Slice(first, end), fan, rows.Slice(first, end))
+		}
+		spokes = append(spokes, made)
 	}
 	var strips []strip
-	for from, to := range evenRanges(op.CeilDiv(height, 2), f.bindable/(complexBytes*f.grid[0])) {
-		strips = append(strips, strip{2 * from, min(2*to, height), engine.Scratch[complex64](f.r, count, to-from, f.grid[0])})
+	for first, end := range evenRanges(count, part) {
+		for from, to := range evenRanges(op.CeilDiv(height, 2), f.bindable/(complexBytes*f.grid[0])) {
+			lines := engine.Scratch[complex64](f.r, end-first, to-from, f.grid[0])
+			strips = append(strips, strip{first, end, 2 * from, min(2*to, height), lines})
+		}
 	}
-	for from, to := range evenRanges(f.grid[0]/2/tileSide, f.bandBytes/(complexBytes*tileSide*f.grid[1])) {
+	for from, to := range evenRanges(f.grid[0]/2/tileSide, f.bandBytes/(count*complexBytes*tileSide*f.grid[1])) {
 		band := engine.Scratch[complex64](f.r, count, tileSide*(to-from), f.grid[1])
 		for i, fan := range f.fans {
 			f.gather(band, from, fan, spokes[i])
 		}
 		f.transform(band, (*linePlan).Inverse)
 		for _, s := range strips {
-			f.pair(s, band, from)
+			f.pair(s, band.Slice(s.first, s.end), from)
 		}
 	}
 	for _, s := range strips {
 		f.transform(s.lines, (*linePlan).Inverse)
-		f.finish(dst, s)
+		f.finish(dst.Slice(s.first, s.end), s)
 	}
 }
 
@@ -143,18 +171,17 @@ func rowsOf(stack *engine.Tensor[float32], from, to int) *engine.Tensor[float32]
 	return stack.Reshape(-1, shape[2]).Slice(from, (shape[0]-1)*shape[1]+to)
 }
 
-// spokes returns (slices, the fan's angles, terms).
-func (f gridding) spokes(fan fan, rows *engine.Tensor[float32]) *engine.Tensor[complex64] {
+// spokes fills (slices, the fan's angles, terms).
+func (f gridding) spokes(spokes *engine.Tensor[complex64], fan fan, rows *engine.Tensor[float32]) {
 	count, angles, bins := rows.Shape()[0], fan.to-fan.from, f.params.Bins
 	pairs, rays := op.CeilDiv(angles, 2), f.rays.Slice(fan.from, fan.to)
-	windows, spokes := engine.Scratch[complex64](f.r, count, pairs, f.period), engine.Scratch[complex64](f.r, count, angles, f.terms)
+	windows := engine.Scratch[complex64](f.r, count, pairs, f.period)
 	f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), engine.Grid{op.CeilDiv(f.period, pointsPerThread), pairs, count},
 		struct{ Period, Angles, Bins, SliceStride int }{f.period, angles, bins, min(count-1, 1) * f.params.Angles * bins},
 		windows, rowsOf(rows, fan.from, fan.to), rays)
 	f.transform(windows, (*linePlan).Forward)
 	f.r.Dispatch(op.Kernel("tomo/fourier_spokes", 128), engine.Grid{f.period/2 + 1, pairs, count},
 		struct{ Period, Angles, Terms int }{f.period, angles, f.terms}, spokes, windows, rays, fan.places)
-	return spokes
 }
 
 // gatherParams is the push-constant block of shaders/tomo/fourier_gather.comp.
@@ -164,6 +191,7 @@ type gatherParams struct {
 	FirstColumn, Columns       int
 	Angles, Terms, BucketCount int
 	Accumulate                 bool
+	Slices                     int
 }
 
 // gather adds a fan to a band whose first column of tiles is given. The first fan sets it.
@@ -173,9 +201,16 @@ func (f gridding) gather(band *engine.Tensor[complex64], firstTile int, fan fan,
 		Size: f.grid, FirstTile: [2]int{firstTile, 0}, EndTile: [2]int{firstTile + columns/tileSide, tilesDown},
 		Core: float32(tileSide * f.coreTiles), Cutoff: cutoff, FirstColumn: tileSide * firstTile, Columns: columns,
 		Angles: fan.to - fan.from, Terms: f.terms, BucketCount: fan.buckets.Len() - 1, Accumulate: fan.from > 0,
+		Slices: count,
 	}
 	// A term falls on four tiles.
 	work := termWork * (1 + 4*p.Angles*f.terms/(f.grid[0]/2/tileSide*tilesDown))
+	if f.byLanes && count > laneSlices/2 { // the two kernels give the same bits
+		grid := engine.Grid{op.Lanes * columns / tileSide, tilesDown, op.CeilDiv(count, laneSlices)}
+		f.r.Dispatch(op.Kernel("tomo/fourier_gather_lanes", work/op.Lanes*laneSlices, p.Accumulate), grid, p,
+			band, engine.Reinterpret[uint64](spokes), fan.steps, fan.buckets)
+		return
+	}
 	dispatch := func(k engine.Kernel, threadsPerTile int) {
 		grid := engine.Grid{threadsPerTile * (p.EndTile[1] - p.FirstTile[1]), p.EndTile[0] - p.FirstTile[0], count}
 		f.r.Dispatch(k, grid, p, band, spokes, fan.steps, fan.buckets)

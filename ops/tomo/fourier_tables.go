@@ -77,9 +77,9 @@ func fastLength(n float64) int {
 	}
 }
 
-// anglesPerFan bounds the gather's loops, which lavapipe 22 cuts short at 65,535 iterations. At worst every spoke
+// anglesWithinLoopLimit bounds the gather's loops, which lavapipe 22 cuts short at 65,535 iterations. At worst every spoke
 // crosses three images of a tile, each along its diagonal.
-func (s fourierSizes) anglesPerFan() int {
+func (s fourierSizes) anglesWithinLoopLimit() int {
 	crossing := math.Sqrt2 * (tileSide - 1 + 2*bumpRadius) * float64(s.period) / float64(min(s.grid[0], s.grid[1]))
 	return int(65000 / (3 * (crossing + 2)))
 }

@@ -48,6 +48,24 @@ func TestFourierInPieces(t *testing.T) {
 	})
 }
 
+// Seven slices are gathered as four and three on current lavapipe, and the low limit makes several fans.
+func TestAFourierStackHasTheBitsOfItsSlices(t *testing.T) {
+	const count, angles, bins = 7, 50, 75
+	g := tomo.Geometry{Bins: bins, Angles: tomo.HalfTurn(angles), Axis: []float64{35}}
+	rows := noise(1, count*angles*bins)
+	for _, limit := range []int{0, 100_000} {
+		dev := gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: limit}})
+		stack := backproject(t, dev, rows, g, fourier)
+		wantBandLimited(t, stack[:bins*bins], rows, scanOf(g))
+		for s := range count {
+			alone := backproject(t, dev, rows[s*angles*bins:][:angles*bins], g, fourier)
+			if !slices.Equal(stack[s*bins*bins:][:bins*bins], alone) {
+				t.Errorf("with a limit of %d, slice %d differs in a stack", limit, s)
+			}
+		}
+	}
+}
+
 func TestFourierWithMoreAnglesThanALoopMayRun(t *testing.T) {
 	g := tomo.Geometry{Bins: 9, Angles: tomo.HalfTurn(70001), Height: 4, Width: 5}
 	rows := noise(1, 70001*9)

@@ -18,12 +18,15 @@ uint firstUnit, prefetched = 0;
 Unit sums[RUN];
 
 void visit(uvec4 corners, vec4 factors) {
-    if (CPU) prefetched |= prefetchValue(mix(corners, uvec4(0), equal(corners, uvec4(ABSENT))) + firstUnit, RUN);
+    bvec4 absent = equal(corners, uvec4(ABSENT));
+    corners = mix(corners, uvec4(0), absent) + firstUnit;
+    if (CPU) prefetched |= prefetchValue(corners, RUN);
     [[unroll]] for (int c = 0; c < 4; c++) {
-        // A factor of zero would not do: the weight or the value may be NaN.
-        if (corners[c] != ABSENT) {
-            readValue(corners[c] + firstUnit, units - firstUnit);
-            [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] += factors[c] * run[i];
+        // A GPU reads something for an absent corner, so that no branch keeps the four loads from going out together.
+        if (!CPU || !absent[c]) {
+            readValue(corners[c], units - firstUnit);
+            // A factor of zero would not do: the weight or the value may be NaN.
+            [[unroll]] for (uint i = 0; i < RUN; i++) sums[i] += !CPU && absent[c] ? Unit(0.0) : factors[c] * run[i];
         }
     }
 }

@@ -54,3 +54,13 @@ Sample sampleAt(vec2 location, uint s, uint origin) {
     corners = mix(origin + corners * (heads * units), corners, equal(corners, uvec4(ABSENT)));
     return Sample(corners, fraction, vec2(level.cols, level.rows));
 }
+
+// Returns a sample's entry in the slopes of slopes.glsl, from the gradient's products with its four corners.
+vec4 slopesOf(Sample one, vec4 products) {
+    vec2 rest = 1.0 - one.fraction;
+    return vec4(
+        one.mapSize.x * dot(vec2(rest.y, one.fraction.y), products.yw - products.xz),
+        one.mapSize.y * dot(vec2(rest.x, one.fraction.x), products.zw - products.xy),
+        dot(bilinear(one.fraction), products),
+        float(one.corners != uvec4(ABSENT)));
+}

@@ -81,12 +81,7 @@ void main() {
     vec4 products = teamProductsOf(row, one.corners);
 
     if (row >= rows) return;
-    vec2 rest = 1.0 - one.fraction;
-    vec4 result = vec4(
-        one.mapSize.x * dot(vec2(rest.y, one.fraction.y), products.yw - products.xz),
-        one.mapSize.y * dot(vec2(rest.x, one.fraction.x), products.zw - products.xy),
-        dot(bilinear(one.fraction), products),
-        float(one.corners != uvec4(ABSENT)));
+    vec4 result = slopesOf(one, products);
     if (accumulate != 0) result += uintBitsToFloat(wordsOf(slopes[at]));
     slopes[at] = quadOf(floatBitsToUint(result));
 }
