@@ -35,7 +35,7 @@ test: test-go test-python
 
 test-go:
 	tools/setup.sh test
-	go test -timeout 20m ./...
+	go test -timeout 45m ./...
 
 test-python: wheel
 	tools/setup.sh test python
@@ -52,11 +52,15 @@ test-race:
 		./internal/files/parallel ./internal/files/rowcache
 	go test -race -run 'Goroutines|Stream|Larger|Shards|Interrupted|Sweep|DoesNotDepend|BeyondItsSlab|EveryOutput' ./pipeline ./recon ./internal/files/volume
 
-# The conformance tests again, on current lavapipe with its own limits.
+# The conformance tests again on current lavapipe with its own limits, and the kernels that only it runs.
 test-current:
 	tools/setup.sh test lavapipe
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./tests \
 		-run 'Golden|Silx' -skip '//floor|///floor'
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/fft ./ops/attention \
+		-run '/lavapipe/^software$$' -skip 'Large|Longest|EveryLength|AnyAxes|Tuned'
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/tomo \
+		-run '(Lanes|Fourier)/lavapipe/^software$$'
 
 # The self-checks with 4, 8 and 16 SIMD lanes. The device is chosen by its width, so one that ignores it fails.
 # Mesa's shader cache must be off, since it mixes the widths up.

@@ -140,27 +140,27 @@ func (f gridding) batch(dst, rows *engine.Tensor[float32], part int) {
 		for i, fan := range f.fans {
 			f.gather(band, from, fan, spokes[i])
 		}
-		f.transform(band, (*linePlan).Inverse)
+		transformLines(f.r, band, (*linePlan).Inverse)
 		for _, s := range strips {
 			f.pair(s, band.Slice(s.first, s.end), from)
 		}
 	}
 	for _, s := range strips {
-		f.transform(s.lines, (*linePlan).Inverse)
+		transformLines(f.r, s.lines, (*linePlan).Inverse)
 		f.finish(dst.Slice(s.first, s.end), s)
 	}
 }
 
 type linePlan = fft.Plan[complex64, complex64]
 
-// transform takes the unscaled DFT of lines, in place, with a plan's Forward or Inverse.
-func (f gridding) transform(lines *engine.Tensor[complex64],
+// transformLines takes the unscaled DFT of lines, in place, with a plan's Forward or Inverse.
+func transformLines(r *engine.Recorder, lines *engine.Tensor[complex64],
 	way func(p *linePlan, r *engine.Recorder, dst, src *engine.Tensor[complex64]) *engine.Tensor[complex64],
 ) {
 	// A plan for a length with small factors uploads nothing, so it neither waits nor has to outlive the program.
-	plan, err := fft.NewPlan[complex64, complex64](context.Background(), f.r.Device(), lines.Shape(), fft.Options{Axes: []int{-1}, Norm: fft.None})
-	if f.r.Fail(err); err == nil {
-		way(plan, f.r, lines, lines)
+	plan, err := fft.NewPlan[complex64, complex64](context.Background(), r.Device(), lines.Shape(), fft.Options{Axes: []int{-1}, Norm: fft.None})
+	if r.Fail(err); err == nil {
+		way(plan, r, lines, lines)
 		plan.Close()
 	}
 }
@@ -179,7 +179,7 @@ func (f gridding) spokes(spokes *engine.Tensor[complex64], fan fan, rows *engine
 	f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), engine.Grid{op.CeilDiv(f.period, pointsPerThread), pairs, count},
 		struct{ Period, Angles, Bins, SliceStride int }{f.period, angles, bins, min(count-1, 1) * f.params.Angles * bins},
 		windows, rowsOf(rows, fan.from, fan.to), rays)
-	f.transform(windows, (*linePlan).Forward)
+	transformLines(f.r, windows, (*linePlan).Forward)
 	f.r.Dispatch(op.Kernel("tomo/fourier_spokes", 128), engine.Grid{f.period/2 + 1, pairs, count},
 		struct{ Period, Angles, Terms int }{f.period, angles, f.terms}, spokes, windows, rays, fan.places)
 }

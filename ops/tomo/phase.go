@@ -1,12 +1,10 @@
 package tomo
 
 import (
-	"context"
 	"fmt"
 	"math"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/ops/fft"
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
@@ -173,17 +171,5 @@ func (f phaseFilter) eachBinding(stack *engine.Tensor[float32], first, end int, 
 		use(stack.Slice(start-lead, start+(bottom-top-1)*stride+length),
 			engine.Grid{threads * op.CeilDiv(f.width, pointsPerGroup), op.CeilDiv(end-first, 2), bottom - top},
 			phaseParams{Bins: f.bins, Angles: end - first, Width: f.width, FirstRow: top, RowStride: stride, Lead: lead})
-	}
-}
-
-// transformLines takes the unscaled DFT of lines, in place, with a plan's Forward or Inverse.
-func transformLines(r *engine.Recorder, lines *engine.Tensor[complex64],
-	way func(p *linePlan, r *engine.Recorder, dst, src *engine.Tensor[complex64]) *engine.Tensor[complex64],
-) {
-	// A plan for a length with small factors uploads nothing, so it neither waits nor has to outlive the program.
-	plan, err := fft.NewPlan[complex64, complex64](context.Background(), r.Device(), lines.Shape(), fft.Options{Axes: []int{-1}, Norm: fft.None})
-	if r.Fail(err); err == nil {
-		way(plan, r, lines, lines)
-		plan.Close()
 	}
 }
