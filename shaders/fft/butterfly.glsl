@@ -40,20 +40,31 @@ void evenLevel(uint first, uint even, uint odd, uint span) {
     }
 }
 
-// Output k of an odd-length DFT on the values `even` apart from `start`. Outputs k and -k, and the sums and
-// differences of opposite inputs, have their terms in common, and the compiler computes those once.
-complex oddOutput(uint first, uint even, uint odd, uint start, uint k) {
-    uint h = odd / 2, folded = min(k, odd - k);
-    complex cosines = x[first + start], sines = complex(0);
-    [[unroll]] for (uint t = 1; t <= h; t++) {
-        complex a = x[first + (start + t * even) % (even * odd)];
-        complex b = x[first + (start + (odd - t) * even) % (even * odd)];
-        uint turn = t * folded % odd;
-        complex root = oddRoots[firstOddRoot(odd) + min(turn, odd - turn)];
-        cosines += (a + b) * root.x;
-        sines += timesMinusI(a - b) * (turn > h ? root.y : -root.y);
+// Replaces each pair of opposite inputs of the odd-length DFTs by their sum and difference. The inputs of DFT i
+// lie `even` apart from i * odd.
+void foldOpposites(uint first, uint even, uint odd) {
+    [[unroll]] for (uint i = 0; i < odd / 2 * even; i++) {
+        uint start = i % even * odd, offset = (i / even + 1) * even, radix = even * odd;
+        uint a = first + (start + offset) % radix, b = first + (start + radix - offset) % radix;
+        complex difference = x[a] - x[b];
+        x[a] += x[b];
+        x[b] = difference;
     }
-    return k == 0 ? cosines : k > h ? cosines - sines : cosines + sines;
+}
+
+// Outputs k and -k of a folded odd-length DFT are the sum and the difference of these.
+void oddTerms(uint first, uint even, uint odd, uint start, uint k, out complex cosines, out complex sines) {
+    uint h = odd / 2, radix = even * odd;
+    cosines = x[first + start];
+    sines = complex(0);
+    [[unroll]] for (uint t = 1; t <= h; t++) {
+        uint turn = t * k % odd;
+        complex root = oddRoots[firstOddRoot(odd) + min(turn, odd - turn)];
+        complex difference = x[first + (start + radix - t * even) % radix], sine = complex(turn > h ? root.y : -root.y);
+        cosines = fma(x[first + (start + t * even) % radix], complex(root.x), cosines);
+        sines = t == 1 ? difference * sine : fma(difference, sine, sines);
+    }
+    sines = timesMinusI(sines);
 }
 
 // Sets y[first:first + radix] to the DFT of the same range of x. The even and odd parts of the radix are
@@ -63,8 +74,15 @@ void butterfly(uint first, uint radix) {
     [[unroll]] for (uint level = 1; level <= levels; level++) {
         evenLevel(first, even, odd, even >> level);
     }
-    [[unroll]] for (uint k = 0; k < radix; k++) {
-        uint reversed = bitfieldReverse(k) >> 1 >> (31 - levels);
-        y[first + k] = oddOutput(first, even, odd, reversed * odd, k % odd);
+    foldOpposites(first, even, odd);
+    // The output that is e modulo even and k modulo odd is e * evenUnit + k * oddUnit. One step of Newton's method
+    // inverts an odd number modulo 64.
+    uint evenUnit = odd * (odd * (2 - odd * odd) & even - 1), oddUnit = radix + 1 - evenUnit;
+    [[unroll]] for (uint i = 0; i < (odd / 2 + 1) * even; i++) {
+        uint e = i / (odd / 2 + 1), k = i % (odd / 2 + 1), reversed = bitfieldReverse(e) >> 1 >> (31 - levels);
+        complex cosines, sines;
+        oddTerms(first, even, odd, reversed * odd, k, cosines, sines);
+        y[first + (e * evenUnit + (odd - k) * oddUnit) % radix] = cosines - sines;
+        y[first + (e * evenUnit + k * oddUnit) % radix] = k == 0 ? cosines : cosines + sines;
     }
 }
