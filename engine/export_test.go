@@ -35,6 +35,9 @@ func (d *Device) SeemToHaveBudget(room func() int) {
 	}
 }
 
+// SeemToBeIntels gives the device the faults of that vendor's drivers.
+func (d *Device) SeemToBeIntels() { d.faults |= quirksOf(vendorIntel, 0, 0).faults }
+
 // SeemToHaveStatistics makes the engine ask for them. The test must answer.
 func (d *Device) SeemToHaveStatistics() { d.physical.statistics = true }
 

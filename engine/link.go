@@ -46,6 +46,9 @@ func (l *link) moveImported(ctx context.Context, tensor region, data []byte) err
 	d := l.dev
 	defer runtime.KeepAlive(data)
 	from, to := d.importablePart(data)
+	if l.upward && d.faults.has(pinsPagesLate) { // only an array that is downloaded into is sure to be writable
+		to = from
+	}
 	page := max(d.physical.importAlignment, 1)
 	most := roundUp(min(maxImportBytes, d.info.Limits.TensorBytes), page)
 	at := from

@@ -90,6 +90,10 @@ func TestLargeArraysAreImportedOrElseStaged(t *testing.T) {
 			if n := thereAndBack(t, dev, make([]float32, manySlots)); n > 6 {
 				t.Errorf("%d submissions", n)
 			}
+			dev.SeemToBeIntels()
+			if n := thereAndBack(t, dev, make([]float32, manySlots)); n <= 6 || n >= 10 {
+				t.Errorf("%d submissions where only downloads may be imported", n)
+			}
 		}
 		allocate := dev.Calls().AllocateMemory
 		dev.Calls().AllocateMemory = func(d vk.Device, info *vk.MemoryAllocateInfo, a unsafe.Pointer, m *vk.DeviceMemory) vk.Result {

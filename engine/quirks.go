@@ -31,6 +31,8 @@ const (
 	slowLoads
 	// slowUnrolling takes minutes and gigabytes to unroll the loops whose bounds are plain constants.
 	slowUnrolling
+	// pinsPagesLate takes an import of read-only pages, and loses the device when it is first used.
+	pinsPagesLate
 )
 
 // quirk is what is wrong with the devices that match all of its first four fields. A zero field matches any.
@@ -59,6 +61,8 @@ var quirks = []quirk{
 	{driver: vk.DriverIDMesaLlvmpipe, mended: 26<<22 | 1<<12, faults: slowLoads},
 	// Its optimiser unrolls one iteration at a time, and leaves loops with specialization constants for LLVM.
 	{driver: vk.DriverIDGoogleSwiftshader, faults: slowUnrolling},
+	// https://github.com/LunarG/gfxreconstruct/issues/1133
+	{vendor: vendorIntel, faults: pinsPagesLate},
 	// SPIRV-Cross marks its spvFAdd, spvFSub and spvFMul [[clang::optnone]].
 	{driver: vk.DriverIDMoltenvk, faults: slowPrecise},
 	// Metal shares objects between pipelines and does not guard them: https://github.com/KhronosGroup/MoltenVK/issues/1269

@@ -78,8 +78,9 @@ func (f *FBP) newRunner(dev *engine.Device, dstShape, srcShape [2]int,
 	record func(r *engine.Recorder, dst, src *engine.Tensor[float32]),
 ) *slab.Runner[float32, float32] {
 	chain := slab.Chain[float32, float32]{
-		DstLen: dstShape[0] * dstShape[1],
-		SrcLen: srcShape[0] * srcShape[1],
+		DstLen:     dstShape[0] * dstShape[1],
+		SrcLen:     srcShape[0] * srcShape[1],
+		SourceInGo: true, // a Source is not told to forget dst, and a large one is imported with no copy
 		Record: func(r *engine.Recorder, dst, src *engine.Tensor[float32], items int) {
 			record(r, dst.Reshape(items, dstShape[0], dstShape[1]), src.Reshape(items, srcShape[0], srcShape[1]))
 		},

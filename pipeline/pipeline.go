@@ -11,5 +11,5 @@ func named(call string, err error) error {
 	return fmt.Errorf("pipeline.%s: %w", call, err)
 }
 
-// A Source fills dst with whole items of a stack, from index first on. It must not keep dst.
+// A Source fills dst with whole items of a stack, from index first on.
 type Source func(dst []float32, first int) error

@@ -29,7 +29,7 @@ func loaderNames(system string) []string {
 	}
 	// dyld looks for a bare name in the working directory too, where a stray library beside a data file would be
 	// run. For a full path it still tries the folders of DYLD_LIBRARY_PATH first.
-	folders := []string{"@executable_path/../Frameworks", "/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib"}
+	folders := []string{"@rpath", "@executable_path/../Frameworks", "/opt/homebrew/lib", "/usr/local/lib", "/opt/local/lib"}
 	if sdk := os.Getenv("VULKAN_SDK"); filepath.IsAbs(sdk) {
 		folders = append([]string{sdk + "/lib"}, folders...)
 	}

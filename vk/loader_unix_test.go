@@ -13,7 +13,7 @@ func TestMacOSNeverLoadsFromTheWorkingDirectory(t *testing.T) {
 		t.Setenv("VULKAN_SDK", sdk)
 		names := loaderNames("darwin")
 		for _, name := range names {
-			if !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "@executable_path/") {
+			if !strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "@") {
 				t.Errorf("%q depends on the working directory", name)
 			}
 		}

@@ -25,6 +25,8 @@ type Chain[D, S engine.Element] struct {
 	DstLen, SrcLen int
 	// SrcExtra is the elements that a slab's input has besides its items', such as the rows of a halo.
 	SrcExtra int
+	// SourceInGo gives a stream's source Go's memory, which it may keep, in place of mapped memory.
+	SourceInGo bool
 	// Record adds the steps for a slab of some items. Both tensors have one dimension. It may overwrite src.
 	Record func(r *engine.Recorder, dst *engine.Tensor[D], src *engine.Tensor[S], items int)
 }

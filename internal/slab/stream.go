@@ -44,13 +44,17 @@ func (b *mappedBuffers) free() {
 	}
 }
 
-// load makes a carrier that of some items, and fills it.
+// load sizes a carrier's buffers for its items, and fills its source.
 func (r *Runner[D, S]) load(ctx context.Context, c *carrier[D, S], buffers *mappedBuffers, source Source[S]) error {
 	dstLen, srcLen := r.chain.dstLen(c.items), r.chain.srcLen(c.items)
 	if c.src == nil { // only the last slab is smaller than the first
 		var dstErr, srcErr error
 		c.dst, dstErr = lend[D](buffers, r.dev, dstLen)
-		c.src, srcErr = lend[S](buffers, r.dev, srcLen)
+		if r.chain.SourceInGo {
+			c.src = make([]S, srcLen)
+		} else {
+			c.src, srcErr = lend[S](buffers, r.dev, srcLen)
+		}
 		if err := cmp.Or(dstErr, srcErr); err != nil {
 			return err
 		}

@@ -60,6 +60,9 @@ func openSource(path string, ordered bool) (storage.Source, error) {
 	return openFile(path)
 }
 
+// ErrTruncated is among the errors for a TIFF file that ends before its data does.
+var ErrTruncated = storage.ErrTruncated
+
 func openFile(path string) (storage.Source, error) {
 	f, size, err := openRegular(path)
 	if err != nil {

@@ -143,7 +143,7 @@ const (
 	absent     origin = iota
 	marked            // a reconstruction wrote it
 	unreadable        // as a slice is that was cut short
-	foreign           // an image with no mark, a link or a folder
+	foreign           // an image with no mark or of another sort, a link or a folder
 )
 
 func originOf(path string) origin {
@@ -155,8 +155,11 @@ func originOf(path string) origin {
 		return foreign
 	}
 	array, err := arrayfile.Open(path)
-	if err != nil {
+	if info.Size() == 0 || errors.Is(err, arrayfile.ErrTruncated) {
 		return unreadable
+	}
+	if err != nil { // it may be sound, such as a slice that was annotated in colour
+		return foreign
 	}
 	defer array.Close()
 	if mark := array.Metadata(); mark["run_id"] == nil || mark["row"] == nil {

@@ -1,10 +1,12 @@
 package volume_test
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/image/tiff"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/atomicfile"
@@ -154,11 +158,29 @@ func TestAnImageWithNoMarkCountsInVersion1AndIsSetAsideLater(t *testing.T) {
 	check(t, j.run(t, "k/", volume.Options{}))
 	writeImage(t, "k/slice_00001.tif")
 	wantMissing(t, "k", "slice_00001.tif")
-	image, aside := contents("k")["slice_00001.tif"], ""
+	picture, aside := contents("k")["slice_00001.tif"], ""
 	check(t, j.run(t, "k/", volume.Options{Resume: true, SetAside: func(path string) { aside = path }}))
 	j.wantWhole(t, "k")
-	if contents("k")[filepath.Base(aside)] != image {
+	if contents("k")[filepath.Base(aside)] != picture {
 		t.Errorf("the image is not kept as %q", aside)
+	}
+}
+
+func TestAnImageThatCannotBeReadIsNeverLost(t *testing.T) {
+	t.Chdir(t.TempDir())
+	j := job{gain: 1, rows: 2}
+	check(t, j.run(t, "k/", volume.Options{}))
+	var coloured bytes.Buffer
+	check(t, tiff.Encode(&coloured, image.NewRGBA(image.Rect(0, 0, 4, 4)), nil))
+	check(t, os.WriteFile("k/slice_00001.tif", coloured.Bytes(), 0o666))
+
+	if err := j.run(t, "k/", volume.Options{Force: true}); err == nil {
+		t.Error("it was replaced by force")
+	}
+	aside := ""
+	check(t, j.run(t, "k/", volume.Options{Resume: true, SetAside: func(path string) { aside = path }}))
+	if contents("k")[filepath.Base(aside)] != coloured.String() {
+		t.Errorf("it is not kept as %q", aside)
 	}
 }
 

@@ -2,6 +2,7 @@
 package storage
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -132,6 +133,9 @@ func Tuple(shape []int) string {
 	return "(" + strings.Join(sizes, ", ") + ")"
 }
 
+// ErrTruncated means that a file ends before its data does.
+var ErrTruncated = errors.New("the file is truncated")
+
 // ReadAt fills dst from r at offset, or says that the file ends too soon.
 func ReadAt(r io.ReaderAt, dst []byte, offset int64) error {
 	n, err := r.ReadAt(dst, offset)
@@ -139,7 +143,7 @@ func ReadAt(r io.ReaderAt, dst []byte, offset int64) error {
 	case n == len(dst):
 		return nil
 	case err == io.EOF:
-		return fmt.Errorf("the file is truncated: expected %d bytes at offset %d, found %d", len(dst), offset, n)
+		return fmt.Errorf("%w: expected %d bytes at offset %d, found %d", ErrTruncated, len(dst), offset, n)
 	}
 	return err
 }

@@ -54,7 +54,8 @@ func (p *parser) fail(err error) {
 // holds reports whether the file has n bytes at offset, and fails if not.
 func (p *parser) holds(offset, n int, what string) bool {
 	if n > p.size-offset {
-		p.fail(fmt.Errorf("the file is truncated: expected %d bytes of %s at offset %d, found %d", n, what, offset, max(p.size-offset, 0)))
+		p.fail(fmt.Errorf("%w: expected %d bytes of %s at offset %d, found %d",
+			storage.ErrTruncated, n, what, offset, max(p.size-offset, 0)))
 	}
 	return p.err == nil
 }
