@@ -122,7 +122,11 @@ func TestDeviceLossIsLastingAndOpeningAgainWorks(t *testing.T) {
 				return returning(fault.result)
 			})
 			// The command line and the C library find the option's name in the advice, and put their own in its place.
-			wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost, fault.result.String(), "open it again", "Limits.SubmissionWork")
+			parts := []string{fault.result.String(), "open it again", "Limits.SubmissionWork"}
+			if fault.result == vk.ErrorOutOfHostMemory { // which is no watchdog's doing
+				parts = parts[:2]
+			}
+			wantIs(t, program.Run(t.Context()), engine.ErrDeviceLost, parts...)
 			_, err := data.Download(t.Context())
 			wantIs(t, err, engine.ErrDeviceLost)
 			wantIs(t, cycle(t.Context(), dev, 10), engine.ErrDeviceLost)

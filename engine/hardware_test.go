@@ -206,8 +206,9 @@ func TestQuirksGoByVendorDriverAndVersion(t *testing.T) {
 		"Mali":          {quirksOf(vendorARM, 0, 1), quirk{broken: Float16 | Storage16}},
 		"NVIDIA":        {quirksOf(vendorNVIDIA, 4, 1), quirk{}},
 		"Apple":         {quirksOf(vendorApple, vk.DriverIDMoltenvk, 10300), quirk{faults: slowPrecise | racyPipelines}},
-		"lavapipe 22.3": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 1), quirk{faults: limitsLoops, broken: PreserveNaN}},
-		"lavapipe 25.0": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 25<<22|7), quirk{}},
+		"lavapipe 22.3": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 1), quirk{faults: limitsLoops | slowLoads, broken: PreserveNaN}},
+		"lavapipe 25.0": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 25<<22|7), quirk{faults: slowLoads}},
+		"lavapipe 26.1": {quirksOf(0x10005, vk.DriverIDMesaLlvmpipe, 26<<22|1<<12), quirk{}},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)

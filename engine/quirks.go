@@ -27,7 +27,7 @@ const (
 	slowPrecise
 	// racyPipelines may crash if two threads create or destroy pipelines at once, even on different devices.
 	racyPipelines
-	// slowLoads runs each lane of a load or store in a loop of its own. See Info.Outdated.
+	// slowLoads has no vector loads and stores, and slow ones by lane. See Info.Outdated.
 	slowLoads
 	// slowUnrolling takes minutes and gigabytes to unroll the loops whose bounds are plain constants.
 	slowUnrolling

@@ -26,19 +26,39 @@ var writingCommands = []struct{ line, outputs string }{
 	{"graph-cache IN IN --indptr IN --edges IN --edges IN --capacity 1 --threshold 1 -o out", "indptr_000.npy edge_tensor_1_001.npy"},
 }
 
+// saveInput saves the least array that a flag takes, since some commands learn their outputs from their inputs.
+func saveInput(t *testing.T, path, flag string) string {
+	shape := map[string][]int{
+		"--points": {1, 3, 1}, "--centers": {1, 3, 1}, "--features": {1, 1, 1}, "--grad-output": {1, 1, 1},
+		"--value": {1, 1, 1, 1}, "--spatial-shapes": {1, 2},
+		"--sampling-locations": {1, 1, 1, 1, 1, 2}, "--attention-weights": {1, 1, 1, 1, 1},
+	}[flag]
+	if shape == nil {
+		shape = []int{1}
+	}
+	gputest.Check(t, os.RemoveAll(path))
+	return saveArray(t, path, make([]int32, slices.Max(shape)), shape...)
+}
+
 func TestNoCommandWritesOverAnInput(t *testing.T) {
 	inNewFolder(t)
 	gputest.Check(t, os.Mkdir("out", 0o777))
-	saveArray(t, "other.npy", []float32{1}, 1)
-	precious := saveArray(t, "precious.npy", []float32{2}, 1)
 	for _, c := range writingCommands {
 		words := strings.Fields(c.line)
 		for at, word := range words {
 			if word != "IN" {
 				continue
 			}
-			args := strings.Fields(strings.ReplaceAll(c.line, "IN", "other.npy"))
+			args := slices.Clone(words)
+			for other, word := range words {
+				if word == "IN" {
+					args[other] = saveInput(t, "other"+words[other-1]+".npy", words[other-1])
+				}
+			}
+			precious := saveInput(t, "precious.npy", words[at-1])
 			args[at] = precious
+			before, err := os.ReadFile(precious)
+			gputest.Check(t, err)
 			for output := range strings.FieldsSeq(c.outputs) {
 				for _, link := range []func(string, string) error{os.Link, func(from, to string) error { return os.Symlink("../"+from, to) }} {
 					gputest.Check(t, link(precious, "out/"+output))
@@ -49,10 +69,10 @@ func TestNoCommandWritesOverAnInput(t *testing.T) {
 					gputest.Check(t, os.Remove("out/"+output))
 				}
 			}
+			if after, _ := os.ReadFile(precious); !slices.Equal(after, before) {
+				t.Errorf("scoria %q changed its input", args)
+			}
 		}
-	}
-	if data, _ := loadArray[float32](t, precious); !slices.Equal(data, []float32{2}) {
-		t.Errorf("the input holds %v", data)
 	}
 }
 
