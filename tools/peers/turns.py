@@ -1,21 +1,26 @@
-"""Time Scoria and one peer in turns, in this process, and print every time as a line of JSON."""
+"""Time Scoria and one peer in turns, and print every time as a line of JSON."""
 
 from __future__ import annotations
 
 import argparse
 import json
+import multiprocessing
 import subprocess
 import time
 from collections.abc import Callable
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from typing import Any
 
 import scoria
-from peers import peers_of
+from peers import Peer, peers_of
 from workloads import Mend, Run, workloads
 
 Timer = Callable[[], float]  # runs something, and gives its seconds
 MOST_TURNS = 200
+
+# PoCL and lavapipe each bring an LLVM, and the two crash in one process. So these peers take their turns in a child.
+OPENCL_PEERS = ("silx", "clfft")
 
 
 def timer_of(run: Run) -> Timer:
@@ -54,19 +59,40 @@ def warm_times(run: Run) -> list[float]:
     return take_turns([timer_of(run)], 3, 1)[0]
 
 
-def measure(arguments: argparse.Namespace) -> dict[str, object]:
+@cache
+def prepared_peer(workload: str, key: str, scale: int) -> Peer:
+    job = workloads(scale)[workload]
+    return peers_of(job)[key](job)
+
+
+def name_peer(workload: str, key: str, scale: int) -> str:
+    return prepared_peer(workload, key, scale).name
+
+
+def time_peer(workload: str, key: str, scale: int) -> float:
+    return timer_of(prepared_peer(workload, key, scale).run)()
+
+
+def measure(arguments: argparse.Namespace, child: ProcessPoolExecutor) -> dict[str, object]:
+    which = arguments.workload, arguments.peer, arguments.scale
+    apart = arguments.peer in OPENCL_PEERS
+
+    def ask(function: Callable[[str, str, int], Any]) -> Any:
+        return child.submit(function, *which).result() if apart else function(*which)
+
     scoria.get_device()  # before a peer loads a C++ library that is too old for the driver
     job = workloads(arguments.scale)[arguments.workload]
     by_program = partial(bench_seconds, arguments.scoria, arguments.workload, arguments.scale)
     try:
-        peer = peers_of(job)[arguments.peer](job)
+        name = ask(name_peer)
         ours = by_program if isinstance(job, Mend) else timer_of(job.prepare())
     except ImportError as failure:
         return {"missing": str(failure)}
-    our_times, peer_times = take_turns([ours, timer_of(peer.run)], arguments.pairs, arguments.seconds)
-    times: dict[str, object] = {"peer": peer.name, "ours": our_times, "theirs": peer_times}
-    if peer.on_device:
-        times["on_device"] = [by_program("device_seconds"), min(warm_times(peer.on_device))]
+    our_times, peer_times = take_turns([ours, partial(ask, time_peer)], arguments.pairs, arguments.seconds)
+    times: dict[str, object] = {"peer": name, "ours": our_times, "theirs": peer_times}
+    on_device = None if apart else prepared_peer(*which).on_device
+    if on_device:
+        times["on_device"] = [by_program("device_seconds"), min(warm_times(on_device))]
     return times
 
 
@@ -78,7 +104,9 @@ def main() -> None:
     parser.add_argument("pairs", type=int)
     parser.add_argument("seconds", type=float)
     parser.add_argument("scoria")
-    print(json.dumps(measure(parser.parse_args())))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
+        times = measure(parser.parse_args(), child)
+    print(json.dumps(times))
 
 
 if __name__ == "__main__":
