@@ -29,7 +29,8 @@ def leave_out_lost(counts: Stack) -> Stack:
         lit = np.flatnonzero(level >= level.mean() / 4)
         gaps = np.diff(lit, append=lit[0] + len(level))
         weights[row, lit] = (gaps + np.roll(gaps, 1)) / 2
-    return counts * weights[:, :, None]
+    weighed: Stack = counts * weights[:, :, None]
+    return weighed
 
 
 def weigh_overlap(sinograms: Stack) -> Stack:
