@@ -136,11 +136,12 @@ func TestALostProjectionOfAFullTurnLeavesItsWeightToItsOpposite(t *testing.T) {
 	wantNear(t, "weighed", gputest.Read(t, dst), []float64{0, 1, 0, 6}, 1e-6)
 }
 
-func TestWeighOverlap(t *testing.T) {
-	const count, angles, bins = 2, 37, 131
+// The widened rows are on both sides of the least width that lavapipe's lanes take, and two are left over for them.
+func TestWeighOverlapWithAndWithoutLanes(t *testing.T) {
+	const count, angles, bins = 2, 37, 151
 	data := noise(1, count*angles*bins)
 	eachAndLowered(t, func(t *testing.T, dev *engine.Device) {
-		for _, axis := range []float64{10.3, 61, 65, 118.75, 130} {
+		for _, axis := range []float64{0, 10.3, 22.5, 71, 75, 138.75, 150} {
 			g := tomo.Geometry{Bins: bins, Angles: tomo.HalfTurn(angles), Axis: []float64{axis}}
 			wide := gputest.Output[float32](t, dev, count, angles, g.Widened().Bins)
 			gputest.Run(t, dev, func(r *engine.Recorder) {

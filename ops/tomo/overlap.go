@@ -66,16 +66,40 @@ func WeighOverlap(r *engine.Recorder, dst, sinogram *engine.Tensor[float32], g G
 	if shift == nil {
 		shift = engine.Constant(r, []float32{0})
 	}
-	r.Zero(dst)
-	const rowsPerThread = 16
 	wideRows, rows := dst.Reshape(-1, wide.Bins), sinogram.Reshape(-1, bins)
+	params := overlapParams{
+		Bins: bins, WideBins: wide.Bins, Before: wide.addedBefore - g.addedBefore, Axis: float32(g.axisAt(0)),
+	}
 	for from, to := range r.Split(rows.Shape()[0], floatBytes*wide.Bins, floatBytes*bins) {
-		grid := engine.Grid{bins, op.CeilDiv(to-from, rowsPerThread)}
-		r.Dispatch(op.Kernel("tomo/overlap", 8*rowsPerThread), grid, struct {
-			Bins, WideBins, Before, Rows int
-			Axis                         float32
-		}{bins, wide.Bins, wide.addedBefore - g.addedBefore, to - from, float32(g.axisAt(0))},
-			wideRows.Slice(from, to), rows.Slice(from, to), shift)
+		weighOverlapRows(r, wideRows.Slice(from, to), rows.Slice(from, to), shift, params)
 	}
 	return dst
+}
+
+// overlapParams is the push-constant block of shaders/tomo/overlap.glsl.
+type overlapParams struct {
+	Bins, WideBins, Before, Rows int
+	Axis                         float32
+}
+
+// weighOverlapRows takes rows that fit one binding.
+func weighOverlapRows(r *engine.Recorder, wide, narrow, shift *engine.Tensor[float32], params overlapParams) {
+	const span, rowsPerThread = 256, 16
+	rows, done := narrow.Shape()[0], 0
+	if op.HasVectorAccess(r.Device().Info()) && params.WideBins >= span {
+		done = rows - rows%4 // a vector store takes four floats
+	}
+	if done > 0 {
+		params.Rows = done
+		grid := engine.Grid{op.Lanes * op.CeilDiv(done*params.WideBins, span)}
+		r.Dispatch(op.Kernel("tomo/overlap_lanes", 32*span/op.Lanes), grid, params,
+			engine.Reinterpret[uint64](wide.Slice(0, done)), narrow.Slice(0, done), shift)
+	}
+	if done < rows {
+		params.Rows = rows - done
+		r.Zero(wide.Slice(done, rows))
+		grid := engine.Grid{params.Bins, op.CeilDiv(params.Rows, rowsPerThread)}
+		r.Dispatch(op.Kernel("tomo/overlap", 8*rowsPerThread), grid, params,
+			wide.Slice(done, rows), narrow.Slice(done, rows), shift)
+	}
 }
