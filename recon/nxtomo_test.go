@@ -95,6 +95,32 @@ func TestTheMonitorUndoesABeamThatMoves(t *testing.T) {
 	}
 }
 
+func TestTheMonitorOfAFlatThatIsLeftOutDoesNotCount(t *testing.T) {
+	data := rawData()
+	dim := slices.Clone(data.Flats)
+	for i, dark := range data.Darks {
+		dim[i] = dark + (dim[i]-dark)/10
+	}
+	frames := slices.Concat(data.Darks, data.Flats, dim, data.Flats, data.Projections)
+	monitor := slices.Repeat([]float64{200}, nxFrames+2)
+	monitor[2] = 20
+	scan := openNXtomo(t, nil, h5.Objects{
+		detector + "data":      h5.Dataset{Data: frames, Shape: []int{nxFrames + 2, rawRows, rawBins}},
+		detector + "image_key": h5.Dataset{Data: slices.Concat([]int32{2, 1, 1, 1}, make([]int32, rawAngles))},
+		"entry/control/data":   h5.Dataset{Data: monitor},
+	})
+	const row = 7
+	dev, exact := gputest.Open(t, engine.Options{}), exactSinogram(data, row)
+	for _, on := range []bool{true, false} {
+		plan, kinds := planAndKinds(t, dev, scan, recon.Options{Axis: new(rawAxis), NoCircle: true, Monitor: on})
+		slice, _ := volumeOf(t.Context(), t, plan, row, row+1)
+		e := errorAgainst(slice, exact)
+		if !(e <= 1e-4) || !slices.Contains(kinds, recon.FlatsLeftOut) || slices.Contains(kinds, recon.BeamMoves) {
+			t.Errorf("monitor %v: relative error %.3g, with the events %v", on, e, kinds)
+		}
+	}
+}
+
 func TestFlippedFramesGiveTheUprightVolume(t *testing.T) {
 	dev, yes := gputest.Open(t, engine.Options{}), h5.Dataset{Data: []int8{1}}
 	upright := newPlan(t, dev, rawData(), recon.Options{Axis: new(33.25)})

@@ -29,12 +29,17 @@ func (t *outlierTally) add(count []uint32) error {
 	return nil
 }
 
+// fieldsInUse is the survey's choice, unless the output's format takes every frame.
+func (j *job) fieldsInUse() fieldChoice {
+	if j.formatVersion < mendsSince {
+		return fieldChoice{}
+	}
+	return j.fields
+}
+
 // fieldStage averages the darks, and each group of flats, without their outliers.
 func fieldStage(j *job) stage {
-	choice, plain := j.fields, j.formatVersion < mendsSince
-	if plain {
-		choice = fieldChoice{}
-	}
+	choice, plain := j.fieldsInUse(), j.formatVersion < mendsSince
 	parameters := values{}
 	for name, frames := range map[string][]int{"darks_left_out": choice.badDarks, "flats_left_out": choice.badFlats} {
 		if len(frames) > 0 {

@@ -17,7 +17,7 @@ func monitorStage(j *job) stage {
 	}
 	return stage{
 		name:       "monitor",
-		parameters: values{"monitor": true, "monitor_digest": digest(j.monitor.Projections, j.monitor.Flats)},
+		parameters: values{"monitor": true, "monitor_digest": digest(j.monitor.Projections, j.flatStrengths(j.monitor))},
 		record:     func(r *engine.Recorder, s *deviceSlab) { j.divideByMonitor(r, s, j.monitor.Projections) },
 	}
 }
@@ -34,8 +34,20 @@ func (j *job) readMonitor() (err error) {
 func (j *job) divideByMonitor(r *engine.Recorder, s *deviceSlab, strengths []float64) {
 	tomo.DivideByMonitor(r, s.data, s.data, s.darks, strengths)
 	if s.flats != nil {
-		tomo.DivideByMonitor(r, s.flats, s.flats, s.darks, j.monitor.Flats)
+		tomo.DivideByMonitor(r, s.flats, s.flats, s.darks, j.flatStrengths(j.monitor))
 	}
+}
+
+// flatStrengths returns the monitor's mean for each group of flats, over the frames that the group's own mean has.
+func (j *job) flatStrengths(m scanfile.Monitor) (means []float64) {
+	for _, group := range without(j.input().flats.groups(), j.fieldsInUse().badFlats) {
+		mean := 0.0
+		for _, flat := range group {
+			mean += m.Flats[flat] / float64(len(group))
+		}
+		means = append(means, mean)
+	}
+	return means
 }
 
 // relativeMonitor returns the monitor over its mean for the projections. Counts then keep their scale, and so does an
@@ -67,7 +79,7 @@ func (j *job) warnOfMovingBeam(context.Context, *sample) error {
 	const steadyPercent = 2 // room for the monitor's own noise
 	// A monitor that is absent or faulty could not be used, so it is no reason to warn.
 	if m, err := j.scan.relativeMonitor(); err == nil {
-		all := slices.Concat(m.Projections, m.Flats)
+		all := slices.Concat(m.Projections, j.flatStrengths(m))
 		if percent := 100 * (1 - slices.Min(all)/slices.Max(all)); percent > steadyPercent {
 			j.warn(BeamMoves, values{"percent": percent}, "the scan's monitor shows the beam changing by %.0f%%.", percent)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // ErrNoMonitor is what Scan.Monitor returns for a scan that records none.
@@ -11,9 +12,11 @@ var ErrNoMonitor = errors.New("the scan has no beam monitor (NXtomo's control/da
 
 // A Monitor is the beam's strength, in any unit. Every value is positive and finite.
 type Monitor struct {
-	// Projections has a value for each projection, and Flats the mean for each group of flats. A group that the
-	// monitor did not see has the value of the projection that is next to it.
-	Projections, Flats []float64
+	// Projections has a value for each projection.
+	Projections []float64
+	// Flats has a value for each flat, counted on through their groups. A group that the monitor did not see has
+	// the value of the projection that is next to it.
+	Flats []float64
 }
 
 // Monitor reads the beam monitor, which has a value for each frame or for each projection.
@@ -38,18 +41,14 @@ func (s *Scan) Monitor() (Monitor, error) {
 		return Monitor{}, err
 	}
 	for _, group := range s.Flats {
-		beam := m.Projections[min(group.Position, selection.Projections-1):][:1]
+		beam := slices.Repeat(m.Projections[min(group.Position, selection.Projections-1):][:1], len(group.indices))
 		if perFrame && group.array == s.Projections.array {
 			beam = at(values, group.indices)
 		}
 		if err := s.checkBeam("flat", beam); err != nil {
 			return Monitor{}, err
 		}
-		mean := 0.0
-		for _, v := range beam {
-			mean += v / float64(len(beam))
-		}
-		m.Flats = append(m.Flats, mean)
+		m.Flats = append(m.Flats, beam...)
 	}
 	return m, nil
 }

@@ -105,10 +105,10 @@ func TestMonitor(t *testing.T) {
 	read := func(values ...float64) (Monitor, error) {
 		return open(t, writeNXtomo(t, h5.Objects{"entry/control/data": h5.Dataset{Data: values}}), Options{}).Monitor()
 	}
-	if got, err := read(0, 10, 8, 7, 6, 5, 4); err != nil || !reflect.DeepEqual(got, Monitor{[]float64{7, 6, 5}, []float64{9, 4}}) {
+	if got, err := read(0, 10, 8, 7, 6, 5, 4); err != nil || !reflect.DeepEqual(got, Monitor{[]float64{7, 6, 5}, []float64{10, 8, 4}}) {
 		t.Errorf("a value for each frame gave %v, %v", got, err)
 	}
-	if got, err := read(7, 6, 5); err != nil || !reflect.DeepEqual(got, Monitor{[]float64{7, 6, 5}, []float64{7, 5}}) {
+	if got, err := read(7, 6, 5); err != nil || !reflect.DeepEqual(got, Monitor{[]float64{7, 6, 5}, []float64{7, 7, 5}}) {
 		t.Errorf("a value for each projection gave %v, %v", got, err)
 	}
 	_, err := read(7, 0, 5)
