@@ -24,7 +24,7 @@ CORES = os.cpu_count() or 1
 class Peer:
     name: str  # exactly what runs, with its version
     run: Run
-    on_device: Run | None = None  # for CUDA: the same work, on inputs that are already there
+    on_device: Run | None = None  # the same work, on inputs that are already where it runs
 
 
 def torch_on(device: str) -> tuple[Any, str]:
@@ -195,9 +195,9 @@ def rows_scipy_then_upload(job: GraphRows) -> Peer:
 def mend_numpy(job: Mend) -> Peer:
     import scipy
 
-    return Peer(
-        f"NumPy {np.__version__} and scipy {scipy.__version__}, on one core", flaws.prepare(job.name, job.scale)
-    )
+    # A reconstruction corrects a slab that is on the device already, so the time without Scoria's copies counts too.
+    run = flaws.prepare(job.name, job.scale)
+    return Peer(f"NumPy {np.__version__} and scipy {scipy.__version__}, on one core", run, run)
 
 
 _PEERS: dict[type, dict[str, Callable[[Any], Peer]]] = {
