@@ -56,7 +56,8 @@ func (s *survey) inspectVirtual(h *scope, object, creation id, shape []int, dept
 }
 
 // checkSpareFiles fails if libhdf5 may have run out of file descriptors in a read. It opens a source when that is first
-// read and keeps it open; one that it cannot open, it reads as the fill value without a word (HDF5 issue 5088).
+// read and keeps it open; one that it cannot open, it reads as the fill value without a word:
+// https://github.com/HDFGroup/hdf5/issues/5088
 func checkSpareFiles() error {
 	spare := 4 + runtime.GOMAXPROCS(0) // each other reader may have closed a file meanwhile
 	for range spare {
