@@ -168,6 +168,24 @@ func TestHalfAcquisitionEqualsAWideDetector(t *testing.T) {
 	}
 }
 
+func TestASweepOfAnOffCentreTurnEqualsARunAtEachAxis(t *testing.T) {
+	dev, setup := gputest.Open(t, engine.Options{}), grainSetup(1)
+	setup.Angles, setup.Bins, setup.Axis = scansim.Degrees(0, 4, 90), 41, 10
+	s, axes := setup.Scan(), []float64{15, 10, 29.5}
+	for _, half := range []bool{false, true} {
+		opts := recon.Options{Axis: &s.Axis, HalfAcquisition: half, Height: 61, Width: 61}
+		var swept [][]float32
+		must(tryScan(t, dev, s, opts).Sweep(t.Context(), func(slice []float32, i int) error {
+			swept = append(swept[:i], slices.Clone(slice))
+			return nil
+		}, 0, axes))
+		for i := range axes {
+			opts.Axis = &axes[i]
+			wantWithin(t, fmt.Sprint("axis ", axes[i], ", half ", half), swept[i], tryScan(t, dev, s, opts).volume(t), 1e-5)
+		}
+	}
+}
+
 func TestALeaningAxis(t *testing.T) {
 	dev, setup := gputest.Open(t, engine.Options{}), grainSetup(24)
 	setup.Angles = scansim.Degrees(0, 3, 60)

@@ -28,16 +28,11 @@ func (j *job) checkSweep(axes []float64) error {
 	return nil
 }
 
-// sweep runs the stages that do not follow the axis once. The rest are one program, which takes each axis as
-// a shift from the first.
+// sweep runs the stages that do not follow the axis once, and the rest for each axis.
 func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Repairs, error) {
-	atFirstAxis := *j
-	if len(axes) > 0 {
-		atFirstAxis.info.Axis = axes[0]
-	}
-	stages := atFirstAxis.chain()
+	stages := j.chainAtFirst(axes)
 	split := slices.IndexFunc(stages, func(s stage) bool { return s.followsAxis })
-	once, each := stages[:split], stages[split:]
+	once := stages[:split]
 
 	source, err := j.openSource(stages, []int{row}, 1, j.info.MemoryBytes/2)
 	if err != nil {
@@ -50,6 +45,31 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	}
 	defer shared.close()
 
+	together := len(axes)
+	if j.overlaps { // the rows' width and the circle depend on the axis
+		together = 1
+	}
+	for first := 0; first < len(axes); first += together {
+		some := axes[first : first+together]
+		numbered := func(slice []float32, i int) error { return sink(slice, first+i) }
+		if err := j.runShifted(ctx, numbered, j.chainAtFirst(some)[split:], shared, some); err != nil {
+			return Repairs{}, err
+		}
+	}
+	return stages.finish(source.rowsCounted(1)), nil
+}
+
+// chainAtFirst returns the stages for the first of some axes.
+func (j *job) chainAtFirst(axes []float64) chain {
+	moved := *j
+	if len(axes) > 0 {
+		moved.info.Axis = axes[0]
+	}
+	return moved.chain()
+}
+
+// runShifted makes one program of some stages, which takes each axis as a shift from the first.
+func (j *job) runShifted(ctx context.Context, sink Sink, each chain, shared *deviceSlab, axes []float64) error {
 	runner := slab.NewRunner(j.dev, slab.Chain[float32, float32]{
 		DstLen: j.info.Height * j.info.Width,
 		SrcLen: 1,
@@ -65,10 +85,7 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 		shift[0] = float32(j.uprightColumn(axes[index]) - j.uprightColumn(axes[0]))
 		return nil
 	}
-	if err := runner.Stream(ctx, slab.Sink[float32](sink), fill, len(axes)); err != nil {
-		return Repairs{}, err
-	}
-	return stages.finish(source.rowsCounted(1)), nil
+	return runner.Stream(ctx, slab.Sink[float32](sink), fill, len(axes))
 }
 
 // runOnRow runs some stages on one row with its halo. The caller must close the slab that they leave.
