@@ -121,6 +121,46 @@ func TestTheMonitorOfAFlatThatIsLeftOutDoesNotCount(t *testing.T) {
 	}
 }
 
+func TestTheMonitorAndABeamThatGoes(t *testing.T) {
+	const lost, last = 20, rawAngles - 1
+	dev := gputest.Open(t, engine.Options{})
+	dimmed := func(strength float64, projections ...int) *recon.Scan {
+		frames, monitor := rawFrames(), slices.Repeat([]float64{1}, nxFrames)
+		for _, projection := range projections {
+			frame := 2 + projection
+			monitor[frame] = strength
+			for i, dark := range frames[:frameSize] {
+				frames[frame*frameSize+i] = dark + (frames[frame*frameSize+i]-dark)*float32(strength)
+			}
+		}
+		return openNXtomo(t, frames, h5.Objects{"entry/control/data": h5.Dataset{Data: monitor}})
+	}
+	compare := func(name string, scan *recon.Scan, opts recon.Options) (message string) {
+		opts.Axis, opts.OnEvent = new(rawAxis), func(e recon.Event) {
+			if e.Kind == recon.ProjectionsLost {
+				message = e.Message
+			}
+		}
+		var results [2][]float32
+		for i := range results {
+			opts.Monitor = i == 1
+			plan, err := recon.NewPlan(t.Context(), dev, scan, opts)
+			gputest.Check(t, err)
+			results[i], _ = volumeOf(t.Context(), t, plan, 7, 8)
+		}
+		wantWithin(t, name, results[1], results[0], 1e-4) // the beam is steady wherever it is used
+		return message
+	}
+	if message := compare("a dump, with phase retrieval", dimmed(0.01, lost), phaseOptions()); !strings.Contains(message, "copies") {
+		t.Errorf("the note is %q, want one of copies", message)
+	}
+	aborted, opts := dimmed(0, 0, lost, last), recon.Options{Skip: []int{0, lost}, Projections: recon.Range{End: last}}
+	compare("no beam in what is left out", aborted, opts)
+	opts.Monitor, opts.Skip = true, []int{0}
+	_, err := recon.NewPlan(t.Context(), dev, aborted, opts)
+	gputest.WantError(t, err, "the monitor is 0 at projection 20")
+}
+
 func TestFlippedFramesGiveTheUprightVolume(t *testing.T) {
 	dev, yes := gputest.Open(t, engine.Options{}), h5.Dataset{Data: []int8{1}}
 	upright := newPlan(t, dev, rawData(), recon.Options{Axis: new(33.25)})

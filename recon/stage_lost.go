@@ -107,7 +107,7 @@ func lostStage(j *job) stage {
 			const checkWords = 1024
 			rows := s.data.Shape()[0]
 			opts := tomo.LostOptions{
-				Darks: s.darks, Skip: j.skipped, SkipOnly: !searches,
+				Darks: s.darks, Skip: j.skipped, SkipOnly: !searches, Monitor: j.monitor.Projections,
 				Lost: engine.Scratch[uint32](r, rows, n), Found: engine.Scratch[uint32](r, len(found)),
 			}
 			tomo.PatchLost(r, s.data, s.data, j.opts.Angles, opts)
@@ -134,8 +134,12 @@ func (j *job) reportLost(leftOut []int) {
 	const bridged = math.Pi / 18 // neighbours stand in well for a narrower gap
 	n := len(j.opts.Angles)
 	if dark := pick(j.chosen, allBut(n, slices.Sorted(slices.Values(slices.Concat(allBut(n, leftOut), j.skipped))))); dark != nil {
+		mend := "weighed their neighbours up"
+		if phaseStage(j).onProjections != nil { // a window keeps no marks
+			mend = "put copies of their neighbours in their place"
+		}
 		j.note(ProjectionsLost, values{"projections": dark},
-			"Left out %d of %d projections, which had no beam, and weighed their neighbours up: %s.", len(dark), n, formatRuns(dark))
+			"Left out %d of %d projections, which had no beam, and %s: %s.", len(dark), n, mend, formatRuns(dark))
 	}
 	if len(leftOut) == 0 || len(leftOut) == n {
 		return

@@ -18,14 +18,20 @@ func monitorStage(j *job) stage {
 	return stage{
 		name:       "monitor",
 		parameters: values{"monitor": true, "monitor_digest": digest(j.monitor.Projections, j.flatStrengths(j.monitor))},
-		record:     func(r *engine.Recorder, s *deviceSlab) { j.divideByMonitor(r, s, j.monitor.Projections) },
+		record: func(r *engine.Recorder, s *deviceSlab) {
+			if s.lost == nil {
+				j.divideByMonitor(r, s, j.monitor.Projections)
+			} else { // lostStage has divided the projections
+				j.divideFlatsByMonitor(r, s)
+			}
+		},
 	}
 }
 
 // readMonitor comes before the stages are first recorded, which is before any survey.
 func (j *job) readMonitor() (err error) {
 	if j.opts.Monitor {
-		j.monitor, err = j.scan.relativeMonitor()
+		j.monitor, err = j.relativeMonitor()
 	}
 	return err
 }
@@ -33,6 +39,10 @@ func (j *job) readMonitor() (err error) {
 // divideByMonitor works in place. strengths is the monitor at each of the slab's projections.
 func (j *job) divideByMonitor(r *engine.Recorder, s *deviceSlab, strengths []float64) {
 	tomo.DivideByMonitor(r, s.data, s.data, s.darks, strengths)
+	j.divideFlatsByMonitor(r, s)
+}
+
+func (j *job) divideFlatsByMonitor(r *engine.Recorder, s *deviceSlab) {
 	if s.flats != nil {
 		tomo.DivideByMonitor(r, s.flats, s.flats, s.darks, j.flatStrengths(j.monitor))
 	}
@@ -52,11 +62,13 @@ func (j *job) flatStrengths(m scanfile.Monitor) (means []float64) {
 
 // relativeMonitor returns the monitor over its mean for the projections. Counts then keep their scale, and so does an
 // open beam that is found from them.
-func (s *Scan) relativeMonitor() (scanfile.Monitor, error) {
+func (j *job) relativeMonitor() (scanfile.Monitor, error) {
+	s := j.scan
 	if s.file == nil {
 		return scanfile.Monitor{}, ErrNoMonitor
 	}
-	m, err := s.file.Monitor()
+	used := pick(j.chosen, allBut(len(j.chosen), j.skipped))
+	m, err := s.file.Monitor(allBut(s.file.Selection().Projections, used)...)
 	if err != nil {
 		return m, fmt.Errorf("cannot divide by the monitor: %w", err)
 	}
@@ -78,7 +90,7 @@ func (s *Scan) relativeMonitor() (scanfile.Monitor, error) {
 func (j *job) warnOfMovingBeam(context.Context, *sample) error {
 	const steadyPercent = 2 // room for the monitor's own noise
 	// A monitor that is absent or faulty could not be used, so it is no reason to warn.
-	if m, err := j.scan.relativeMonitor(); err == nil {
+	if m, err := j.relativeMonitor(); err == nil {
 		all := slices.Concat(m.Projections, j.flatStrengths(m))
 		if percent := 100 * (1 - slices.Min(all)/slices.Max(all)); percent > steadyPercent {
 			j.warn(BeamMoves, values{"percent": percent}, "the scan's monitor shows the beam changing by %.0f%%.", percent)

@@ -15,6 +15,9 @@ type LostOptions struct {
 	Skip []int
 	// SkipOnly looks for no others. It suits line integrals, whose level says nothing of the beam.
 	SkipOnly bool
+	// Monitor, if set, is given to [DivideByMonitor] after the rows are judged and before they are copied. Dividing
+	// earlier would hide that the beam was gone, and later would give a copy the gain of the row that it replaces.
+	Monitor []float64
 
 	// Lost, if set, is (slices, angles). It receives 1 for each lost row and otherwise 0, for [WeighLit].
 	Lost *engine.Tensor[uint32]
@@ -74,7 +77,11 @@ func PatchLost(r *engine.Recorder, dst, counts *engine.Tensor[float32], angles [
 			Search bool
 		}{n, !opts.SkipOnly}, marks, levels, means, order)
 		r.Dispatch(op.Kernel("tomo/lost_sources", 0), engine.Grid{n, to - from}, n, sources, marks, order, found)
-		copyRows(r, stack.Slice(from, to), sources)
+		part := stack.Slice(from, to)
+		if opts.Monitor != nil {
+			DivideByMonitor(r, part, part, darks, opts.Monitor)
+		}
+		copyRows(r, part, sources)
 	}
 	return dst
 }

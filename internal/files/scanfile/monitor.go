@@ -20,7 +20,8 @@ type Monitor struct {
 }
 
 // Monitor reads the beam monitor, which has a value for each frame or for each projection.
-func (s *Scan) Monitor() (Monitor, error) {
+// It need not have seen a beam at the projections that are left out, which rise.
+func (s *Scan) Monitor(leftOut ...int) (Monitor, error) {
 	if s.monitorPath == "" {
 		return Monitor{}, ErrNoMonitor
 	}
@@ -37,6 +38,7 @@ func (s *Scan) Monitor() (Monitor, error) {
 	if perFrame {
 		m.Projections = at(values, selection.Indices)
 	}
+	fillIn(m.Projections, leftOut)
 	if err := s.checkBeam("projection", m.Projections); err != nil {
 		return Monitor{}, err
 	}
@@ -55,11 +57,23 @@ func (s *Scan) Monitor() (Monitor, error) {
 
 func (s *Scan) checkBeam(kind string, values []float64) error {
 	for i, v := range values {
-		if !(v > 0) || math.IsInf(v, 0) {
+		if !isBeam(v) {
 			return fmt.Errorf("%s: the monitor is %v at %s %d; it must be positive and finite", s.monitorPath, v, kind, i)
 		}
 	}
 	return nil
+}
+
+func isBeam(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
+
+// fillIn gives each of some rising places that has no beam the value before it, or at the start the first good one.
+func fillIn(values []float64, places []int) {
+	first := slices.IndexFunc(values, isBeam)
+	for _, i := range places {
+		if first >= 0 && !isBeam(values[i]) {
+			values[i] = values[max(i-1, first)]
+		}
+	}
 }
 
 func at(values []float64, indices []int) []float64 {
