@@ -162,7 +162,9 @@ func TestScratchIsBounded(t *testing.T) {
 
 func TestForwardNeedsNoMemory(t *testing.T) {
 	p := sizes{batch: 2, heads: 2, channels: 32, queries: 300, points: 4, maps: []int{13, 11, 6, 5}}.random(9)
-	dev := gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: 16 << 10}})
+	// Not the first driver, on which the engine itself keeps a word for each dispatch that has a loop.
+	last := gputest.Drivers[len(gputest.Drivers)-1]
+	dev := gputest.Open(t, engine.Options{Device: last, Limits: engine.Limits{BindingBytes: 16 << 10}})
 	s := stage(t, dev, p, p.Value)
 	before := dev.Usage().UsedBytes
 	gputest.Run(t, dev, s.forward)
