@@ -161,11 +161,13 @@ const (
 func (c chain[F]) batchLines(info engine.Info) int {
 	// A window may start up to one alignment early.
 	bytes := min(info.Limits.BindingBytes, 1<<30) - info.Limits.BindingAlignment
-	if len(c.blocks) > 1 && op.HasVectorAccess(info) {
+	switch {
+	case len(c.blocks) == 1: // there is no scratch
+	case op.HasVectorAccess(info):
 		bytes = min(bytes, laneBatchBytes)
-	} else if len(c.blocks) > 1 && info.Variant == engine.Software {
+	case info.Variant == engine.Software:
 		bytes = min(bytes, softwareBatchBytes)
-	} else if len(c.blocks) > 1 {
+	default:
 		bytes = min(bytes, hardwareBatchBytes)
 	}
 	return max(1, bytes/(2*floatBytes[F]()*c.linePoints(c.n)*c.inner))
