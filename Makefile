@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
+.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-zarr test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -74,6 +74,11 @@ test-lanes: build
 test-slurm:
 	tools/setup.sh test slurm
 	go test -count 1 -tags slurm -run Slurm ./cmd/scoria
+
+# OME-Zarr stores through zarr-python and ome-zarr, at every level.
+test-zarr: build
+	tools/setup.sh run zarr
+	"$(SCORIA_TOOLS)/zarr/bin/python" tools/check_zarr.py bin/scoria
 
 # Every kernel through AMD's and NVK's compilers, and to Metal.
 test-compilers:

@@ -85,9 +85,10 @@ func (o *opposites) band(band, projection, detectorRows int, slope float64) []fl
 func (j *job) findAxis(o *opposites) {
 	slope := math.Tan(j.info.Tilt * math.Pi / 180)
 	estimate := o.search.Find(o.bands(), func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) })
+	estimate.Axis = j.scan.binning().toFile(estimate.Axis)
 	j.info.Axis, j.info.AxisDoubt, j.axisCurve = estimate.Axis, estimate.Doubt, estimate.Curve
 	j.note(AxisFound, values{"axis": estimate.Axis}, "Found the rotation axis at column %.2f, %+.2f from the detector's middle.",
-		estimate.Axis, estimate.Axis-float64(j.scan.bins-1)/2)
+		estimate.Axis, estimate.Axis-float64(j.scan.binning().storedBins-1)/2)
 	if estimate.Doubt != "" {
 		j.warn(AxisWeak, values{"axis": estimate.Axis, "doubt": estimate.Doubt}, "that estimate is weak: %s.", estimate.Doubt)
 	}

@@ -82,6 +82,8 @@ const (
 	BadColumnsFilled Kind = "bad_columns_filled" // the same values
 	StripesFound     Kind = "stripes_found"      // a warning: stripes summed over rows, and the column of one
 	PixelsIsolated   Kind = "pixels_isolated"    // a warning: pixels
+	RangeFound       Kind = "range_found"        // low, high
+	ValuesClipped    Kind = "values_clipped"     // a warning if a found range clips many: voxels, percent
 	ForeignSetAside  Kind = "foreign_set_aside"  // a warning: path of a file that had a slice's name
 )
 

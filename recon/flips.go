@@ -34,10 +34,19 @@ func (j *job) flips() scanfile.Flips {
 	return j.scan.file.Flips
 }
 
-// uprightColumn returns where a column of the stored frames is in the upright ones.
+// uprightColumn returns where a column of the stored frames is in the upright, binned ones.
 func (j *job) uprightColumn(stored float64) float64 {
+	return j.flipColumn(j.scan.binning().fromFile(stored))
+}
+
+// storedColumn is the reverse.
+func (j *job) storedColumn(upright float64) float64 {
+	return j.scan.binning().toFile(j.flipColumn(upright))
+}
+
+func (j *job) flipColumn(column float64) float64 {
 	if j.flips().LeftRight {
-		return float64(j.scan.bins-1) - stored
+		return float64(j.scan.bins-1) - column
 	}
-	return stored
+	return column
 }

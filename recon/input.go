@@ -15,7 +15,8 @@ const partAlignment = 64
 // the rows' numbers. Frames keep the order and the number type of their file, so they are read straight into place,
 // and the device turns them into sinograms of floats.
 type input struct {
-	bins                      int
+	bins                      int     // of the frames
+	binning                   binning // zero if there is none
 	projections, darks, flats inputPart
 }
 
@@ -31,11 +32,20 @@ type series struct {
 	chosen []int
 }
 
-func (j *job) input() input { return newInput(j.scan, indexRange(0, j.scan.projections.count)) }
+func (j *job) input() input {
+	in := newInput(j.scan, indexRange(0, j.scan.projections.count))
+	if j.flips().LeftRight && j.scan.binning().changes() {
+		in.binning = in.binning.mirrored()
+	}
+	return in
+}
+
+// lines is how many rows of the frames make one of the job's.
+func (in input) lines() int { return max(in.binning.Rows, 1) }
 
 // newInput is for some rising projections.
 func newInput(scan *Scan, projections []int) input {
-	in := input{bins: scan.bins}
+	in := input{bins: scan.binning().storedBins, binning: scan.binned}
 	in.projections.add(scan.projections, projections)
 	if scan.darks != nil {
 		in.darks.add(*scan.darks, indexRange(0, scan.darks.count))
@@ -74,11 +84,11 @@ func (p inputPart) groups() (groups [][]int) {
 
 func (in input) parts() []inputPart { return []inputPart{in.projections, in.darks, in.flats} }
 
-func (in input) rowBytes(p inputPart) int { return p.count() * in.bins * p.pixel.Size() }
+func (in input) rowBytes(p inputPart) int { return p.count() * in.lines() * in.bins * p.pixel.Size() }
 
 // rowPixels counts those of one row in all the frames.
 func (in input) rowPixels() int {
-	return (in.projections.count() + in.darks.count() + in.flats.count()) * in.bins
+	return (in.projections.count() + in.darks.count() + in.flats.count()) * in.lines() * in.bins
 }
 
 // words returns the room that so many rows need. It grows by rowWords with each.
@@ -125,12 +135,13 @@ func (in input) number(dst []uint32, rows []int) {
 
 func (p inputPart) fill(ctx context.Context, reader *scanReader, dst []byte, rows []int) (err error) {
 	for _, s := range p.series {
-		size := len(s.chosen) * len(rows) * reader.scan.bins * p.pixel.Size()
+		b := reader.scan.binning()
+		size := len(s.chosen) * len(rows) * b.Rows * b.storedBins * p.pixel.Size()
 		if s.pixel == p.pixel {
 			err = reader.read(ctx, dst[:size], s.frames, s.chosen, rows)
 		} else { // groups of flats from files of different types
 			var values []float32
-			values, err = reader.floats(ctx, s.frames, s.chosen, rows)
+			values, err = reader.storedFloats(ctx, s.frames, s.chosen, rows)
 			copy(dst, view[byte](values))
 		}
 		if err != nil {
@@ -146,7 +157,11 @@ func (in input) onDevice(r *engine.Recorder, src *engine.Tensor[uint32], rows, m
 	rows += 2 * margin
 	starts := in.starts(rows)
 	part := func(i int) *engine.Tensor[float32] {
-		return in.parts()[i].sinograms(r, src.Slice(starts[i], starts[i+1]), rows, in.bins)
+		sinograms := in.parts()[i].sinograms(r, src.Slice(starts[i], starts[i+1]), rows*in.lines(), in.bins)
+		if sinograms == nil || !in.binning.changes() {
+			return sinograms
+		}
+		return tomo.Bin(r, nil, sinograms, in.binning.Binning)
 	}
 	numbers := starts[len(starts)-1]
 	s := &deviceSlab{data: part(0), rowNumbers: engine.Reinterpret[float32](src.Slice(numbers, numbers+rows)), margin: margin}

@@ -109,8 +109,7 @@ func (j *job) planMemory(stages chain, runs []int) (memoryPlan, error) {
 
 // slabSizes lists the numbers of rows that are worth trying, from 1 up.
 func (j *job) slabSizes(stages chain, longestRun int) (sizes []int) {
-	c := j.slabChain(stages)
-	good := min(goodSlabBytes/(4*(j.input().rowPixels()+c.DstLen)), slab.Multiple+longestRun/goodSlabCount)
+	good := min(goodSlabBytes/(4*(j.input().rowPixels()+j.info.Height*j.info.Width)), slab.Multiple+longestRun/goodSlabCount)
 	// Every slab computes its halo again, so a wide halo wants more rows of the slab's own.
 	most := min(max(good, slab.Multiple, 8*stages.afterWindow().halo()), longestRun)
 	for rows := 1; rows <= most; rows++ {

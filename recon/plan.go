@@ -37,6 +37,16 @@ type Options struct {
 	// Where a step needs one that is zero, it is read from the scan's file.
 	Energy, DetectorDistance, PixelSize float64
 
+	// Unit, if set, is "cm", "mm" or "um": values are then per that length, and not per pixel of the file.
+	// It needs PixelSize. Whenever that is given or read, the output records the size of a voxel.
+	Unit string
+
+	// Bin, if over 1, averages the counts of so many by so many detector pixels. Axes and rows stay in the file's own
+	// pixels, and values per one of those. Height, Width, AirBins and filters' sizes count binned pixels.
+	Bin int
+	// FirstColumn and EndColumn choose the stored columns [FirstColumn, EndColumn). An EndColumn of 0 means the rest.
+	FirstColumn, EndColumn int
+
 	// Monitor divides each frame, less its dark, by the beam monitor that a NeXus file has in control/data.
 	Monitor bool
 	// Normalised is for a scan that holds transmissions already. Any darks and flats that it has are not used.
@@ -126,9 +136,10 @@ type job struct {
 	// chosen has the file's number for each of the job's projections. skipped counts among the job's, and rises.
 	chosen, skipped []int
 	fields          fieldChoice
-	overlaps        bool      // whether overlapStage is on
-	axisCurve       []float64 // of the search, if there was one
-	watch           *rowWatch // for a run with a preview
+	overlaps        bool        // whether overlapStage is on
+	axisCurve       []float64   // of the search, if there was one
+	watch           *rowWatch   // for a run with a preview
+	conversion      *conversion // for a run that saves integers
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage
@@ -159,6 +170,9 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 	if err := j.settleSetup(); err != nil {
 		return nil, err
 	}
+	if err := j.settleUnit(); err != nil {
+		return nil, err
+	}
 	if err := j.readMonitor(); err != nil {
 		return nil, err
 	}
@@ -170,7 +184,7 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 		j.reader.cache.Close()
 		return nil, err
 	}
-	memory, err := j.planMemory(j.chain(), []int{scan.rows})
+	memory, err := j.planMemory(j.chain(), []int{j.scan.rows})
 	if err != nil {
 		j.reader.cache.Close()
 		return nil, err
@@ -219,6 +233,9 @@ func (j *job) settleGeometry() error {
 		return fmt.Errorf("there are %d angles for %d projections", len(j.opts.Angles), j.scan.projections.count)
 	}
 	if err := j.chooseProjections(); err != nil {
+		return err
+	}
+	if err := j.settleBinning(); err != nil {
 		return err
 	}
 	if j.opts.Axis != nil {

@@ -38,7 +38,7 @@ func (j *job) drawEvidence(ctx context.Context) (panels []*image.Gray, err error
 	}
 	if j.axisCurve != nil {
 		const leastWidth, height = 256, 128
-		panels = append(panels, preview.Plot(j.axisCurve, 2*j.info.Axis, max(j.scan.bins, leastWidth), height))
+		panels = append(panels, preview.Plot(j.axisCurve, 2*j.scan.binning().fromFile(j.info.Axis), max(j.scan.bins, leastWidth), height))
 	}
 	return panels, nil
 }
@@ -50,7 +50,7 @@ func (j *job) drawSinograms(ctx context.Context) (panels []*image.Gray, err erro
 	}
 	defer uploaded.Close()
 	stages := j.chain()
-	corrections := stages[:slices.IndexFunc(stages, func(s stage) bool { return s.name == "weights" })]
+	corrections := stages[:slices.IndexFunc(stages, func(s stage) bool { return s.name == "unit" })]
 	var before, after *engine.Tensor[float32]
 	err = j.runOnce(ctx, func(r *engine.Recorder) {
 		s := j.input().onDevice(r, uploaded, 1, stages.halo())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"maps"
 	"math"
 	"slices"
 
@@ -24,6 +25,11 @@ type SaveOptions struct {
 	// Preview, if set, names a PNG to draw three orthogonal cuts in. Beneath them go the middle row's sinogram,
 	// as counts and corrected, and the axis search's curve.
 	Preview string
+	// Type is that of the samples. Empty means [Float32].
+	Type SampleType
+	// Low and High are the values that become 0 and an integer type's largest. If both are 0, they are found from a
+	// dozen slices across the detector, whichever rows are saved.
+	Low, High float64
 	// Force replaces existing outputs. In a folder it removes the slices of an earlier job of the same kind,
 	// volume or sweep, and no other file. It never replaces one of the scan's files.
 	Force bool
@@ -50,32 +56,49 @@ type Saved struct {
 	Written, Kept int
 	// Missing counts the slices that are left to other shards.
 	Missing int
+	// Clipped counts the voxels of this call's slices that lay beyond an integer type's range.
+	Clipped int
 	Repairs Repairs
 }
 
-// Save reconstructs to a file whose extension is .npy, .tif or .h5, or to a folder with one TIFF for each slice
-// if path ends in a separator or is a folder. A file, or a slice in a folder, appears whole or not at all.
+// Save reconstructs to a file whose extension is .npy, .tif or .h5, to an OME-Zarr store if it is .zarr, or to a
+// folder with one TIFF for each slice if path ends in a separator or is a folder. A store resumes and shards as a
+// folder does. A file, a slice or a chunk appears whole or not at all.
 // NPY has no place for the record, which goes beside it in path + ".json".
 func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, error) {
 	j := p.job // a copy, which a folder that is continued adjusts
-	opts.EndRow = cmp.Or(opts.EndRow, j.scan.rows)
-	if err := errors.Join(opts.checkSweep(), j.checkRows(opts.FirstRow, opts.EndRow), j.checkSweep(opts.Sweep)); err != nil {
+	var err error
+	opts.FirstRow, opts.EndRow, err = j.rowsOf(opts.FirstRow, cmp.Or(opts.EndRow, j.scan.binning().storedRows))
+	if err := errors.Join(err, opts.checkSweep(), opts.checkSamples(), j.checkSweep(opts.Sweep)); err != nil {
 		return Saved{}, err
 	}
 	if len(opts.Sweep) > 0 {
 		opts.FirstRow = (opts.FirstRow + opts.EndRow) / 2
 		opts.EndRow = opts.FirstRow + 1
 	}
-	writer, record, err := j.openOutput(ctx, path, opts)
+	j.opts.TempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(path))
+	j.shareMemory(opts.Shards)
+	j.conversion = opts.conversion()
+	switch opts.Type {
+	case Uint16:
+		return save[uint16](ctx, &j, path, opts)
+	case Uint8:
+		return save[uint8](ctx, &j, path, opts)
+	default:
+		return save[float32](ctx, &j, path, opts)
+	}
+}
+
+// save takes options whose rows are the job's own.
+func save[T volume.Sample](ctx context.Context, j *job, path string, opts SaveOptions) (Saved, error) {
+	writer, record, err := openOutput[T](ctx, j, path, opts)
 	if err != nil {
 		return Saved{}, err
 	}
 	defer writer.Abort()
-	j.opts.TempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(path))
-	j.shareMemory(opts.Shards)
 
 	saved := Saved{Record: record.Flat(), Axis: record.Axis, Shape: j.outputShape(opts), Written: len(writer.Missing())}
-	put := func(slices []float32, _ int) error { return writer.Put(ctx, slices) }
+	put := func(slices []byte, _ int) error { return writer.Put(ctx, view[T](slices)) }
 	if len(opts.Sweep) > 0 {
 		saved.Repairs, err = j.sweep(ctx, put, opts.FirstRow, opts.Sweep)
 	} else {
@@ -95,14 +118,14 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 	if err != nil {
 		return Saved{}, err
 	}
-	saved.Kept, saved.Missing = others.Kept, others.Missing
+	saved.Kept, saved.Missing, saved.Clipped = others.Kept, others.Missing, j.reportClipped(saved.Written)
 	return saved, nil
 }
 
 // Check reports whether the options go together and path can be written, as Save does first.
 // It lets a program refuse before it opens a device or a scan.
 func (o SaveOptions) Check(path string) error {
-	if err := o.checkSweep(); err != nil {
+	if err := errors.Join(o.checkSweep(), o.checkSamples()); err != nil {
 		return err
 	}
 	return o.forWriter().Check(path)
@@ -121,8 +144,8 @@ func (o SaveOptions) forWriter() volume.Options {
 	}
 }
 
-// openOutput starts the output. If that continues a folder, the job takes on the folder's arithmetic and axis.
-func (j *job) openOutput(ctx context.Context, path string, opts SaveOptions) (volume.Writer[float32], volume.Record, error) {
+// openOutput starts the output. If that continues a folder, the job takes on the folder's arithmetic, axis and range.
+func openOutput[T volume.Sample](ctx context.Context, j *job, path string, opts SaveOptions) (volume.Writer[T], volume.Record, error) {
 	writing := opts.forWriter()
 	writing.Panels = func() ([]*image.Gray, error) { return j.drawEvidence(ctx) }
 	writing.Inputs = j.scan.inputs
@@ -134,7 +157,16 @@ func (j *job) openOutput(ctx context.Context, path string, opts SaveOptions) (vo
 			j.adopt(earlier)
 		}
 	}
-	writer, record, err := volume.Open[float32](path, j.outputShape(opts), j.newRecord(opts), writing)
+	if c := j.conversion; c != nil && c.low == c.high {
+		err := writing.Check(path) // before the work
+		if err == nil {
+			err = j.findRange(ctx)
+		}
+		if err != nil {
+			return nil, volume.Record{}, err
+		}
+	}
+	writer, record, err := volume.Open[T](path, j.outputShape(opts), j.newRecord(opts), writing)
 	if err != nil {
 		return nil, record, err
 	}
@@ -146,6 +178,7 @@ func (j *job) openOutput(ctx context.Context, path string, opts SaveOptions) (vo
 // may have made otherwise. What was given stays, so that the folder can refuse it.
 func (j *job) adopt(record volume.Record) {
 	j.formatVersion = record.FormatVersion
+	j.conversion.adopt(record.Parameters)
 	if j.opts.Axis == nil && record.AxisFound && record.Axis != j.info.Axis {
 		j.note(AxisFromFolder, values{"axis": record.Axis}, "Using the axis that the folder was started with, %.2f.", record.Axis)
 		j.info.Axis = record.Axis
@@ -172,10 +205,11 @@ func (j *job) outputShape(opts SaveOptions) []int {
 
 // newRecord knows the scan by its content and not its path, which may differ between machines.
 func (j *job) newRecord(opts SaveOptions) volume.Record {
-	parameters := j.chain().parameters()
-	parameters["scan_shape"] = []int{j.scan.projections.count, j.scan.rows, j.scan.bins}
+	parameters, b := j.chain().parameters(), j.scan.binning()
+	maps.Copy(parameters, j.conversion.parameters())
+	parameters["scan_shape"] = []int{j.scan.projections.count, b.storedRows, b.storedBins}
 	parameters["scan_digest"] = j.scanDigest
-	parameters["rows"] = []int{opts.FirstRow, opts.EndRow}
+	parameters["rows"] = []int{opts.FirstRow * b.Rows, opts.EndRow * b.Rows}
 	parameters["slice_shape"] = []int{j.info.Height, j.info.Width}
 	if len(opts.Sweep) > 0 {
 		parameters["sweep"] = slices.Clone(opts.Sweep)
@@ -197,7 +231,7 @@ type FolderStatus struct {
 	Missing []string
 }
 
-// CheckFolder compares a folder that [Plan.Save] wrote with its record. It reads headers only, and needs
+// CheckFolder compares a folder or store that [Plan.Save] wrote with its record. It reads headers only, and needs
 // neither the scan nor a device.
 func CheckFolder(dir string) (FolderStatus, error) {
 	record, count, missing, err := volume.Status(dir)

@@ -19,6 +19,7 @@ type Scan struct {
 	file          *scanfile.Scan   // nil for a scan in memory
 	stacks        []rowcache.Stack // which hold the frames
 	rows, bins    int
+	binned        binning // zero, except in a job's view that has other rows and bins than the file
 	projections   frames
 	darks         *frames
 	flats         []frames

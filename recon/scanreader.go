@@ -67,24 +67,29 @@ func (j *job) reportSpill(r *scanReader) {
 
 // bytesToHold is what a cache needs, to do without its file in a job that has runs of so many rows.
 func (s *Scan) bytesToHold(runs []int, halo int) (bytes int) {
-	rows := 0
+	rows, lines := 0, s.binning().Rows
 	for _, run := range runs {
 		rows += run
 	}
 	for _, stack := range s.stacks {
-		bytes += (min(stack.ChunkRows-1, rows) + 2*halo) * len(stack.Used) * stack.LineBytes
+		bytes += (min(stack.ChunkRows-1, rows*lines) + 2*halo*lines) * len(stack.Used) * stack.LineBytes
 		bytes += 3 * stack.ChunkBytes
 	}
 	return bytes
 }
 
-// stored returns where rows are in the stacks. The detector's first and last rows repeat beyond its edges.
+// stored returns where the lines of some rows are in the stacks. The detector's first and last rows repeat beyond its edges.
 func (r *scanReader) stored(rows []int) []int {
-	stored := make([]int, len(rows))
-	for i, row := range rows {
-		stored[i] = min(max(row, 0), r.scan.rows-1)
-		if r.flips.UpDown {
-			stored[i] = r.scan.rows - 1 - stored[i]
+	b := r.scan.binning()
+	stored := make([]int, 0, len(rows)*b.Rows)
+	for _, row := range rows {
+		top := min(max(row, 0), r.scan.rows-1) * b.Rows
+		for line := top; line < top+b.Rows; line++ {
+			if r.flips.UpDown {
+				stored = append(stored, b.storedRows-1-line)
+			} else {
+				stored = append(stored, line)
+			}
 		}
 	}
 	return stored
@@ -97,15 +102,16 @@ func (r *scanReader) advance(own []int, halo int) {
 }
 
 func (r *scanReader) pendingFrom(row int) []int {
+	b := r.scan.binning()
 	if r.flips.UpDown {
-		end, _ := slices.BinarySearch(r.pending, r.scan.rows-row)
+		end, _ := slices.BinarySearch(r.pending, b.storedRows-row*b.Rows)
 		return r.pending[:end]
 	}
-	first, _ := slices.BinarySearch(r.pending, row)
+	first, _ := slices.BinarySearch(r.pending, row*b.Rows)
 	return r.pending[first:]
 }
 
-// read fills dst, which is (indices, rows, bins) in the frames' own type. The indices rise.
+// read fills dst, which is (indices, rows, bins) in the frames' own type, before any binning. The indices rise.
 func (r *scanReader) read(ctx context.Context, dst []byte, f frames, indices, rows []int) error {
 	inStack := make([]int, len(indices))
 	for i, index := range indices {
@@ -115,13 +121,14 @@ func (r *scanReader) read(ctx context.Context, dst []byte, f frames, indices, ro
 	if err != nil || !r.flips.LeftRight {
 		return err
 	}
+	b := r.scan.binning()
 	switch f.pixel.Size() {
 	case 1:
-		return mirror(dst, len(rows), r.scan.bins)
+		return mirror(dst, len(rows)*b.Rows, b.storedBins)
 	case 2:
-		return mirror(view[uint16](dst), len(rows), r.scan.bins)
+		return mirror(view[uint16](dst), len(rows)*b.Rows, b.storedBins)
 	default:
-		return mirror(view[uint32](dst), len(rows), r.scan.bins)
+		return mirror(view[uint32](dst), len(rows)*b.Rows, b.storedBins)
 	}
 }
 
@@ -135,9 +142,16 @@ func mirror[T any](frames []T, rows, bins int) error {
 	})
 }
 
-// floats is read for the host's own use.
+// floats is read for a survey, in the job's pixels.
 func (r *scanReader) floats(ctx context.Context, f frames, indices, rows []int) ([]float32, error) {
-	values := make([]float32, len(indices)*len(rows)*r.scan.bins)
+	values, err := r.storedFloats(ctx, f, indices, rows)
+	return r.scan.binning().onHost(values), err
+}
+
+// storedFloats is read, widened on the host.
+func (r *scanReader) storedFloats(ctx context.Context, f frames, indices, rows []int) ([]float32, error) {
+	b := r.scan.binning()
+	values := make([]float32, len(indices)*len(rows)*b.Rows*b.storedBins)
 	raw := view[byte](values)[:len(values)*f.pixel.Size()]
 	err := r.read(ctx, raw, f, indices, rows)
 	switch f.pixel {

@@ -12,6 +12,7 @@ import (
 var stages = []func(*job) stage{
 	// On counts, as (rows, projections, bins):
 	flipStage,
+	binStage,
 	fieldStage,
 	lostStage,
 	monitorStage,
@@ -23,6 +24,7 @@ var stages = []func(*job) stage{
 	phaseStage,
 	ringStage,
 	tiltStage,
+	unitStage,
 	weightStage,
 	overlapStage,
 	filterStage,

@@ -128,9 +128,10 @@ func (j *job) findOpenBeam(_ context.Context, s *sample) error {
 			ErrNoBeam, len(s.parts[partCounts]))
 	}
 	j.info.OpenBeam = beam
-	last := brightest + width - 1
-	j.note(OpenBeamFound, values{"open_beam": beam, "first_column": brightest, "last_column": last},
-		"There are no flats, so the scan is normalised by %.6g, the mean of its brightest columns, %d to %d.", beam, brightest, last)
+	b := j.scan.binning()
+	first, last := b.First+brightest*b.Columns, b.First+(brightest+width)*b.Columns-1
+	j.note(OpenBeamFound, values{"open_beam": beam, "first_column": first, "last_column": last},
+		"There are no flats, so the scan is normalised by %.6g, the mean of its brightest columns, %d to %d.", beam, first, last)
 	if max(means[0], means[len(means)-1]) < beam/2 {
 		j.warn(LikeIntegrals, nil, "the scan is darker at both ends than inside.")
 	} else if beam < 1.2 && j.scan.projections.pixel == arrayfile.Float32 {

@@ -44,7 +44,7 @@ func (j *job) reportFlaws(found tomo.Flaws, rows, bins int) {
 	}
 
 	method := j.ringMethod()
-	facts := values{"columns": found.BadColumns, "rows": rows, "column": j.uprightColumn(float64(found.LastBadColumn))}
+	facts := values{"columns": found.BadColumns, "rows": rows, "column": j.storedColumn(float64(found.LastBadColumn))}
 	switch {
 	case found.BadColumns == 0:
 	case method == tomo.BadColumns || method == tomo.AllStripes:
@@ -56,7 +56,7 @@ func (j *job) reportFlaws(found tomo.Flaws, rows, bins int) {
 	}
 
 	if found.Stripes > 0 && rows <= mostRowsPerStripe*found.Stripes && (method == "" || method == tomo.BadColumns) {
-		column := j.uprightColumn(float64(found.LastStripe))
+		column := j.storedColumn(float64(found.LastStripe))
 		j.warn(StripesFound, values{"stripes": found.Stripes, "rows": rows, "column": column},
 			"stripes of 3%% or more leave rings: %d in %s, such as at column %v.", found.Stripes, rowCount(rows), column)
 	}

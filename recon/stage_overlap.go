@@ -73,7 +73,7 @@ func (j *job) reachesPastOverlap(ctx context.Context, counts *sample) (bool, err
 		sums[i%s.bins] += float64(value)
 	}
 	for x, sum := range sums {
-		if opposite := 2*j.info.Axis - float64(x); opposite < 0 || opposite > float64(s.bins-1) {
+		if opposite := 2*j.scan.binning().fromFile(j.info.Axis) - float64(x); opposite < 0 || opposite > float64(s.bins-1) {
 			beyond, columns = beyond+sum, columns+1
 		}
 	}

@@ -8,7 +8,7 @@ import (
 // paganin is in the pixels of the sinograms that the stage gets.
 func (j *job) paganin() tomo.Paganin {
 	o := j.opts
-	return tomo.Paganin{DeltaOverBeta: o.Paganin, Energy: o.Energy, Distance: o.DetectorDistance, PixelSize: o.PixelSize}
+	return tomo.Paganin{DeltaOverBeta: o.Paganin, Energy: o.Energy, Distance: o.DetectorDistance, PixelSize: j.voxelMetres()}
 }
 
 // settlePhase fills in and checks what phase retrieval needs.

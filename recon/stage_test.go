@@ -74,7 +74,8 @@ func planWith(t *testing.T, dev *engine.Device, scan *Scan, opts Options, stages
 
 func slicesOf(t *testing.T, plan *Plan, rows []int) (stack []float32, repairs Repairs) {
 	t.Helper()
-	repairs, err := plan.job.stream(t.Context(), func(slab []float32, first int) error {
+	repairs, err := plan.job.stream(t.Context(), func(samples []byte, first int) error {
+		slab := view[float32](samples)
 		if want := rows[len(stack)/(noiseBins*noiseBins)]; first != want {
 			t.Errorf("a slab begins at row %d, want %d", first, want)
 		}

@@ -3,7 +3,6 @@ package recon
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/slab"
@@ -14,13 +13,19 @@ type Sink func(src []float32, first int) error
 
 // Stream reconstructs the detector rows [first, end), reading, computing and calling sink at the same time.
 // sink gets whole slices in order, with the detector row of the first, from a goroutine of its own.
-// Its errors are returned as they are.
+// Its errors are returned as they are. With [Options.Bin], there is a slice for each block that meets those rows.
 func (p *Plan) Stream(ctx context.Context, sink Sink, first, end int) (Repairs, error) {
-	if err := errors.Join(p.job.checkRows(first, end), checkSink(sink)); err != nil {
+	first, end, err := p.job.rowsOf(first, end)
+	if err := errors.Join(err, checkSink(sink)); err != nil {
 		return Repairs{}, err
 	}
-	return p.job.stream(ctx, sink, indexRange(first, end))
+	lines := p.job.scan.binning().Rows
+	drain := func(slices []byte, row int) error { return sink(view[float32](slices), row*lines) }
+	return p.job.stream(ctx, drain, indexRange(first, end))
 }
+
+// A sampleSink is a Sink for the bytes of a run's samples.
+type sampleSink = slab.Sink[uint8]
 
 func checkSink(sink Sink) error {
 	if sink == nil {
@@ -29,15 +34,8 @@ func checkSink(sink Sink) error {
 	return nil
 }
 
-func (j *job) checkRows(first, end int) error {
-	if first < 0 || first >= end || end > j.scan.rows {
-		return fmt.Errorf("rows %d:%d, want at least one within the detector's 0:%d", first, end, j.scan.rows)
-	}
-	return nil
-}
-
 // stream gives sink the slices of some rising rows, with the detector row of the first in each slab.
-func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error) {
+func (j *job) stream(ctx context.Context, sink sampleSink, rows []int) (Repairs, error) {
 	if len(rows) == 0 {
 		return Repairs{}, nil
 	}
@@ -70,7 +68,7 @@ func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error
 			}
 			return source.fill(ctx, dst, own)
 		}
-		drain := func(slices []float32, first int) error { return sink(slices, run[first]) }
+		drain := func(slices []byte, first int) error { return sink(slices, run[first]) }
 		if err := runner.Stream(ctx, drain, fill, len(run)); err != nil {
 			return Repairs{}, err
 		}
@@ -80,15 +78,15 @@ func (j *job) stream(ctx context.Context, sink Sink, rows []int) (Repairs, error
 }
 
 // slabChain takes a slab's input through the stages, to its slices.
-func (j *job) slabChain(stages chain) slab.Chain[float32, uint32] {
+func (j *job) slabChain(stages chain) slab.Chain[uint8, uint32] {
 	in, stages := j.inputOf(stages), stages.afterWindow()
 	halo := stages.halo()
-	return slab.Chain[float32, uint32]{
-		DstLen:   j.info.Height * j.info.Width,
+	return slab.Chain[uint8, uint32]{
+		DstLen:   j.sliceBytes(),
 		SrcLen:   in.rowWords(),
 		SrcExtra: in.words(2 * halo),
-		Record: func(r *engine.Recorder, dst *engine.Tensor[float32], src *engine.Tensor[uint32], rows int) {
-			stages.record(r, dst.Reshape(rows, j.info.Height, j.info.Width), in.onDevice(r, src, rows, halo))
+		Record: func(r *engine.Recorder, dst *engine.Tensor[uint8], src *engine.Tensor[uint32], rows int) {
+			j.recordSlices(r, dst, stages, in.onDevice(r, src, rows, halo), rows)
 		},
 	}
 }

@@ -13,23 +13,26 @@ import (
 // Sweep reconstructs one detector row with each of several axes, to choose among by eye.
 // sink is as for Stream, but gets indices into axes.
 func (p *Plan) Sweep(ctx context.Context, sink Sink, row int, axes []float64) (Repairs, error) {
-	if err := errors.Join(p.job.checkRows(row, row+1), p.job.checkSweep(axes), checkSink(sink)); err != nil {
+	row, _, err := p.job.rowsOf(row, row+1)
+	if err := errors.Join(err, p.job.checkSweep(axes), checkSink(sink)); err != nil {
 		return Repairs{}, err
 	}
-	return p.job.sweep(ctx, sink, row, axes)
+	drain := func(slices []byte, first int) error { return sink(view[float32](slices), first) }
+	return p.job.sweep(ctx, drain, row, axes)
 }
 
 func (j *job) checkSweep(axes []float64) error {
+	b := j.scan.binning()
 	for _, axis := range axes {
-		if !(axis >= 0 && axis <= float64(j.scan.bins-1)) {
-			return fmt.Errorf("the sweep reaches %g, want axes within the detector's columns, 0 to %d", axis, j.scan.bins-1)
+		if !(axis >= float64(b.First) && axis <= float64(b.End-1)) {
+			return fmt.Errorf("the sweep reaches %g, want axes within the detector's columns, %d to %d", axis, b.First, b.End-1)
 		}
 	}
 	return nil
 }
 
 // sweep runs the stages that do not follow the axis once, and the rest for each axis.
-func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Repairs, error) {
+func (j *job) sweep(ctx context.Context, sink sampleSink, row int, axes []float64) (Repairs, error) {
 	stages := j.chainAtFirst(axes)
 	split := slices.IndexFunc(stages, func(s stage) bool { return s.followsAxis })
 	once := stages[:split]
@@ -51,7 +54,7 @@ func (j *job) sweep(ctx context.Context, sink Sink, row int, axes []float64) (Re
 	}
 	for first := 0; first < len(axes); first += together {
 		some := axes[first : first+together]
-		numbered := func(slice []float32, i int) error { return sink(slice, first+i) }
+		numbered := func(slice []byte, i int) error { return sink(slice, first+i) }
 		if err := j.runShifted(ctx, numbered, j.chainAtFirst(some)[split:], shared, some); err != nil {
 			return Repairs{}, err
 		}
@@ -69,15 +72,15 @@ func (j *job) chainAtFirst(axes []float64) chain {
 }
 
 // runShifted makes one program of some stages, which takes each axis as a shift from the first.
-func (j *job) runShifted(ctx context.Context, sink Sink, each chain, shared *deviceSlab, axes []float64) error {
-	runner := slab.NewRunner(j.dev, slab.Chain[float32, float32]{
-		DstLen: j.info.Height * j.info.Width,
+func (j *job) runShifted(ctx context.Context, sink sampleSink, each chain, shared *deviceSlab, axes []float64) error {
+	runner := slab.NewRunner(j.dev, slab.Chain[uint8, float32]{
+		DstLen: j.sliceBytes(),
 		SrcLen: 1,
-		Record: func(r *engine.Recorder, dst, shift *engine.Tensor[float32], _ int) {
+		Record: func(r *engine.Recorder, dst *engine.Tensor[uint8], shift *engine.Tensor[float32], _ int) {
 			s := *shared
 			s.data, s.axisShift = engine.Scratch[float32](r, shared.data.Shape()...), shift
 			r.Copy(s.data, shared.data) // stages may work in place
-			each.record(r, dst.Reshape(1, j.info.Height, j.info.Width), &s)
+			j.recordSlices(r, dst, each, &s, 1)
 		},
 	}, 1)
 	defer runner.Close()
@@ -85,7 +88,7 @@ func (j *job) runShifted(ctx context.Context, sink Sink, each chain, shared *dev
 		shift[0] = float32(j.uprightColumn(axes[index]) - j.uprightColumn(axes[0]))
 		return nil
 	}
-	return runner.Stream(ctx, slab.Sink[float32](sink), fill, len(axes))
+	return runner.Stream(ctx, sink, fill, len(axes))
 }
 
 // runOnRow runs some stages on one row with its halo. The caller must close the slab that they leave.

@@ -41,6 +41,7 @@ var mends = []struct {
 	{recon.AxisLeans, "Turn it upright with --tilt auto."},
 	{recon.TiltUnknown, "Give it with --tilt DEG."},
 	{recon.AxisWeak, "Compare others with --sweep, and give one with --axis."},
+	{recon.ValuesClipped, "A wider --range keeps them."},
 	{recon.ChunksReread, "See --memory."},
 	{recon.RowsSpilled, "See --memory and --temp-dir."},
 }

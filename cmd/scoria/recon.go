@@ -20,7 +20,7 @@ import (
 
 type reconCommand struct {
 	Scan    string `arg:"" help:"An NXtomo or Data Exchange file, a folder of frames, or an array of shape (angles, rows, bins) or (angles, bins)."`
-	Output  string `short:"o" required:"" placeholder:"OUT" help:"The volume: a .npy, .tif or .h5 file, or DIR/ for one TIFF for each slice."`
+	Output  string `short:"o" required:"" placeholder:"OUT" help:"The volume: a .npy, .tif or .h5 file, an OME-Zarr store NAME.zarr, or DIR/ for one TIFF for each slice."`
 	Force   bool   `help:"Replace existing outputs."`
 	Preview string `placeholder:"PNG" help:"Also draw three orthogonal cuts, a sinogram before and after correction, and the axis search."`
 
@@ -46,6 +46,8 @@ type reconCommand struct {
 	Padding    string `default:"edge" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
 	Circle     bool   `default:"true" negatable:"" help:"Zero the pixels more than half the detector's width from the axis. On by default."`
 
+	outputFlags `embed:""`
+
 	Rows     rowsFlag  `placeholder:"A:B" help:"Only the detector rows from A up to, but without, B."`
 	Memory   sizeFlag  `default:"auto" placeholder:"SIZE|auto" help:"The most that buffers take, on the host and the device together. Default: two thirds of what is free."`
 	TempDir  string    `placeholder:"DIR" help:"Where decompressed rows go that do not fit in memory. Default: beside the output."`
@@ -55,7 +57,7 @@ type reconCommand struct {
 }
 
 func (c *reconCommand) Validate() error {
-	if err := c.checkArtefactFlags(); err != nil {
+	if err := cmp.Or(c.checkArtefactFlags(), c.checkOutputFlags()); err != nil {
 		return err
 	}
 	switch continues := c.Resume || c.Shard.count > 0; {
@@ -77,6 +79,7 @@ func (c *reconCommand) Run(a *app) error {
 	var bar *progressbar.ProgressBar
 	save := recon.SaveOptions{
 		FirstRow: c.Rows.first, EndRow: c.Rows.end, Sweep: c.Sweep, Preview: c.Preview, Force: c.Force,
+		Type: recon.SampleType(c.Dtype), Low: c.Range.low, High: c.Range.high,
 		Resume: c.Resume, Shard: c.Shard.index, Shards: c.Shard.count,
 		Progress: func(done, total int) {
 			if done == 0 {
@@ -137,6 +140,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 		TempDir: cmp.Or(c.TempDir, rowcache.DirBeside(c.Output)), // the survey has no output to go by
 	}
 	c.setArtefactOptions(&opts)
+	c.setOutputOptions(&opts)
 	c.setFlawOptions(&opts)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
@@ -177,14 +181,14 @@ func (c *reconCommand) report(a *app, saved recon.Saved, info recon.Info, device
 	maps.Copy(summary, saved.Record)
 	maps.Copy(summary, map[string]any{
 		"output": c.Output, "shape": saved.Shape, "seconds": seconds, "axis_doubt": info.AxisDoubt,
-		"written": saved.Written, "kept": saved.Kept, "missing": saved.Missing,
+		"written": saved.Written, "kept": saved.Kept, "missing": saved.Missing, "clipped_voxels": saved.Clipped,
 		"repaired_pixels": saved.Repairs.Repaired, "isolated_pixels": saved.Repairs.Isolated,
 	})
 	return a.summarize(summary)
 }
 
 type reconCheckCommand struct {
-	Folder string `arg:"" name:"dir" help:"The folder that was given to recon -o."`
+	Folder string `arg:"" name:"dir" help:"The folder or .zarr store that was given to recon -o."`
 }
 
 func (c *reconCheckCommand) Run(a *app) error {

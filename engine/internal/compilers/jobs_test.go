@@ -131,6 +131,9 @@ func scanJob(bins int) job {
 		rows = tomo.Filter(r, nil, rows, tomo.FilterOptions{Padding: tomo.EdgePadding})
 		tomo.Backproject(r, nil, rows, g, tomo.BackprojectOptions{Circle: true, AxisShift: engine.Scratch[float32](r, 1)})
 		tomo.Backproject(r, nil, rows, g, tomo.BackprojectOptions{Method: tomo.Fourier})
+		binned := tomo.Scale(r, nil, tomo.Bin(r, nil, counts, tomo.Binning{Rows: 2, Columns: 2}), 0.5)
+		tomo.Quantise[uint16](r, nil, binned, tomo.QuantiseOptions{High: 1})
+		tomo.Quantise[uint8](r, nil, binned, tomo.QuantiseOptions{High: 1})
 	})
 }
 

@@ -73,7 +73,7 @@ func openHDF5(file, inner string) (storage.Source, error) {
 	if len(entries) == 1 && entries[0].Path == inner {
 		return hdf5.Open(file, inner)
 	}
-	arrays := distinctArrays(entries)
+	arrays := withoutAxes(file, distinctArrays(entries))
 	sound := slices.IndexFunc(arrays, func(e Entry) bool { return !e.Broken })
 	switch {
 	case len(arrays) == 0:
@@ -83,6 +83,24 @@ func openHDF5(file, inner string) (storage.Source, error) {
 	}
 	return nil, fmt.Errorf("it holds %d arrays; name one, as in %s::%s. They are %s",
 		len(arrays), file, arrays[sound].Path, describe(arrays))
+}
+
+// withoutAxes returns the signal alone if the arrays are one NXdata group's signal and its axes, as a volume with a
+// voxel size is written.
+func withoutAxes(file string, arrays []Entry) []Entry {
+	if len(arrays) < 2 {
+		return arrays
+	}
+	group := path.Dir(arrays[0].Path)
+	attributes, _ := hdf5.Attributes(file, group, []string{"signal", "axes"}) // without them, none is an axis
+	axes := strings.Split(attributes["axes"].Text, ":")
+	others := slices.DeleteFunc(slices.Clone(arrays), func(e Entry) bool {
+		return path.Dir(e.Path) == group && slices.Contains(axes, path.Base(e.Path))
+	})
+	if len(others) == 1 && len(others[0].Shape) > 1 && others[0].Path == path.Join(group, attributes["signal"].Text) {
+		return others
+	}
+	return arrays
 }
 
 // distinctArrays leaves out text, single numbers and second names. A broken

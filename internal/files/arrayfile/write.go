@@ -19,6 +19,10 @@ import (
 // numbers or anything else that encoding/json takes. NPY has no place for it.
 type Metadata = map[string]any
 
+// VoxelSizeKey names the metadata that gives a voxel's edge in micrometres, as a float64. TIFF and HDF5 files repeat
+// it where ImageJ and NeXus readers look for it.
+const VoxelSizeKey = storage.VoxelSizeKey
+
 // Metadata returns what a TIFF was created with, as encoding/json decodes it, and nil for any other file.
 func (a *Array) Metadata() Metadata { return tiff.Metadata(a.layout.Description) }
 

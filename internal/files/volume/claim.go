@@ -65,7 +65,7 @@ func (o Options) checkFolderApart(dir string) error {
 		names = append(names, filepath.Base(target))
 	}
 	names = append(names, filepath.Base(o.Preview))
-	outputs := []string{dir, inside(dir, recordName)}
+	outputs := []string{dir, inside(dir, recordName), inside(dir, attributesName), inside(dir, groupName)}
 	for _, name := range names {
 		if volumeJob.names.MatchString(name) || sweepJob.names.MatchString(name) {
 			outputs = append(outputs, inside(dir, name))
@@ -80,10 +80,14 @@ func (o Options) checkFolderApart(dir string) error {
 // claim gives the folder its record. It returns the folder as an earlier run or another shard began it, if that
 // job is to be continued.
 func (f folder) claim(opts Options) (folder, error) {
-	if opts.Force {
-		return f, f.replace()
+	replace, checkIsFree := f.replace, checkFolderIsFree
+	if f.kind() == storeJob {
+		replace, checkIsFree = newStore(f).replace, checkStoreIsFree
 	}
-	err := checkFolderIsFree(f.dir)
+	if opts.Force {
+		return f, replace()
+	}
+	err := checkIsFree(f.dir)
 	if err == nil {
 		err = f.writeRecord(false) // of shards that start together, one succeeds
 	}
@@ -97,6 +101,10 @@ func (f folder) claim(opts Options) (folder, error) {
 	}
 	if err != nil {
 		return f, err
+	}
+	// Two devices may find slightly different ranges, and then the earlier one stands.
+	if now, then := f.record.Parameters, earlier.record.Parameters; now["range_found"] == true && then["range_found"] == true {
+		now["range"] = then["range"]
 	}
 	if differences := f.record.differences(earlier.record); differences != "" {
 		return f, fmt.Errorf("cannot continue %s, which %w: %s", f.dir, ErrOtherJob, differences)

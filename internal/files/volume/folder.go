@@ -43,13 +43,16 @@ func Status(dir string) (record Record, count int, missing []string, err error) 
 	if err != nil {
 		return Record{}, 0, nil, err
 	}
+	if f.kind() == storeJob {
+		return f.record, f.count(), newStore(f).missingNames(), nil
+	}
 	for _, index := range f.missing(0, f.count()) {
 		missing = append(missing, f.name(index))
 	}
 	return f.record, f.count(), missing, nil
 }
 
-// A jobKind is a volume or a sweep, with the names that its slices can have.
+// A jobKind is what a folder holds, with the names that its slices or chunks can have.
 type jobKind struct {
 	noun  string
 	names *regexp.Regexp
@@ -58,11 +61,15 @@ type jobKind struct {
 var (
 	volumeJob = jobKind{"volume", regexp.MustCompile(`^slice_\d{5,}\.tif$`)}
 	sweepJob  = jobKind{"sweep", regexp.MustCompile(`^centre_\d{5}\.\d\d\.tif$`)}
+	storeJob  = jobKind{"Zarr store", regexp.MustCompile(`^\d+/\d+/\d+/\d+$`)}
 )
 
 func (l layout) kind() jobKind {
 	if len(l.Sweep) > 0 {
 		return sweepJob
+	}
+	if l.Container == zarrContainer {
+		return storeJob
 	}
 	return volumeJob
 }
@@ -71,8 +78,11 @@ func (l layout) count() int {
 	if l.kind() == sweepJob {
 		return len(l.Sweep)
 	}
-	return l.Rows[1] - l.Rows[0]
+	return (l.Rows[1] - l.Rows[0] + l.Bin - 1) / l.Bin
 }
+
+// row returns the first detector row of a volume's slice.
+func (l layout) row(index int) int { return l.Rows[0] + index*l.Bin }
 
 // name gives names that sort as the slices do.
 func (l layout) name(index int) string {
@@ -80,7 +90,7 @@ func (l layout) name(index int) string {
 		return fmt.Sprintf("centre_%08.2f.tif", l.Sweep[index])
 	}
 	digits := max(5, len(fmt.Sprint(l.Rows[1]-1)))
-	return fmt.Sprintf("slice_%0*d.tif", digits, l.Rows[0]+index)
+	return fmt.Sprintf("slice_%0*d.tif", digits, l.row(index))
 }
 
 func (l layout) names(first, end int) map[string]bool {
@@ -100,7 +110,7 @@ func (f folder) mark(index int) arrayfile.Metadata {
 		mark["row"], mark["axis"] = f.Rows[0], f.Sweep[index]
 		delete(mark, "sweep")
 	} else {
-		mark["row"] = f.Rows[0] + index
+		mark["row"] = f.row(index)
 	}
 	return mark
 }

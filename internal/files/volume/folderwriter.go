@@ -37,14 +37,7 @@ func openFolder[T Sample](dir string, record Record, opts Options) (Writer[T], R
 			return nil, record, fmt.Errorf("the sweep goes from %g to %g, want it to rise by at least 0.01", f.Sweep[i-1], f.Sweep[i])
 		}
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, record, err
-	}
-	// A path with ".." in it may lead somewhere only now.
-	if err := opts.checkFolderApart(dir); err != nil {
-		return nil, record, err
-	}
-	if f, err = f.claim(opts); err != nil {
+	if f, err = f.open(opts); err != nil {
 		return nil, record, err
 	}
 
@@ -56,6 +49,18 @@ func openFolder[T Sample](dir string, record Record, opts Options) (Writer[T], R
 	}
 	opts.progress(0, len(w.wanted))
 	return w, f.record, nil
+}
+
+// open makes the folder if need be, and claims it.
+func (f folder) open(opts Options) (folder, error) {
+	if err := os.MkdirAll(f.dir, 0o777); err != nil {
+		return f, err
+	}
+	// A path with ".." in it may lead somewhere only now.
+	if err := opts.checkFolderApart(f.dir); err != nil {
+		return f, err
+	}
+	return f.claim(opts)
 }
 
 // share returns one of several runs of [0, count) whose lengths differ by at most 1.
@@ -70,15 +75,20 @@ func (w *folderWriter[T]) setForeignAside() error {
 		if originOf(w.path(index)) != foreign {
 			continue
 		}
-		aside := w.path(index) + ".other-" + rand.Text()[:6]
-		if err := os.Rename(w.path(index), aside); err != nil {
+		if err := w.opts.setAside(w.path(index)); err != nil {
 			return err
-		}
-		if w.opts.SetAside != nil {
-			w.opts.SetAside(aside)
 		}
 	}
 	return nil
+}
+
+func (o Options) setAside(path string) error {
+	aside := path + ".other-" + rand.Text()[:6]
+	err := os.Rename(path, aside)
+	if err == nil && o.SetAside != nil {
+		o.SetAside(aside)
+	}
+	return err
 }
 
 func (w *folderWriter[T]) Missing() []int { return w.wanted }

@@ -17,8 +17,9 @@ const (
 	recordName = "scoria-recon.json"
 	// FormatVersion is that of new outputs.
 	FormatVersion = 2
-	// maxRecordRows bounds what a damaged record can make us allocate.
+	// maxRecordRows and maxRecordSide bound what a damaged record can make us allocate.
 	maxRecordRows = 1 << 24
+	maxRecordSide = 1 << 16
 )
 
 var errDamaged = errors.New("is damaged")
@@ -43,6 +44,10 @@ type layout struct {
 	Rows       []int     `json:"rows"`
 	Sweep      []float64 `json:"sweep"`
 	SliceShape []int     `json:"slice_shape"`
+	// Bin is how many rows make a slice. It, Type and Container are left out for 1, float32 and TIFF files.
+	Bin       int    `json:"bin"`
+	Type      string `json:"dtype"`
+	Container string `json:"container"`
 }
 
 func (r Record) layout() (l layout, err error) {
@@ -50,7 +55,9 @@ func (r Record) layout() (l layout, err error) {
 		return l, err
 	}
 	validRows := len(l.Rows) == 2 && l.Rows[0] >= 0 && l.Rows[0] < l.Rows[1] && l.Rows[1] <= maxRecordRows
-	if r.FormatVersion < 1 || !validRows || len(l.SliceShape) != 2 {
+	validShape := len(l.SliceShape) == 2 && slices.Min(l.SliceShape) >= 1 && slices.Max(l.SliceShape) <= maxRecordSide
+	l.Bin = min(max(l.Bin, 1), maxRecordRows)
+	if r.FormatVersion < 1 || !validRows || !validShape {
 		return l, errors.New("its version, rows or slice shape are missing or out of range")
 	}
 	return l, nil

@@ -1,5 +1,5 @@
-// Package volume writes a stack of slices to an NPY, TIFF or HDF5 file, or to a folder that several runs can
-// fill between them. Every kind of output is a [Writer].
+// Package volume writes a stack of slices to an NPY, TIFF or HDF5 file, or to a folder or OME-Zarr store that
+// several runs can fill between them. Every kind of output is a [Writer].
 package volume
 
 import (
@@ -77,7 +77,7 @@ func (o Options) Check(path string) error {
 	case o.Shard < 0 || o.Shards < 0 || o.Shard >= shards:
 		return fmt.Errorf("shard %d of %d, want one from 0 to %d", o.Shard, o.Shards, shards-1)
 	case o.Continues() && !isFolder(path):
-		return fmt.Errorf("resuming and shards need a folder as the output, but %s does not end in a slash", path)
+		return fmt.Errorf("resuming and shards need a folder as the output, but %s does not end in a slash or .zarr", path)
 	case o.Continues() && o.Force:
 		return errors.New("resuming and shards keep finished slices, so they cannot go with force")
 	case isFolder(path):
@@ -122,6 +122,9 @@ func (o Options) checkFolder(dir string) error {
 	if o.Force || o.Continues() {
 		return nil
 	}
+	if isStore(dir) {
+		return checkStoreIsFree(dir)
+	}
 	return checkFolderIsFree(dir)
 }
 
@@ -134,7 +137,7 @@ func (o Options) checkPreview() error {
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1])
+	return err == nil && info.IsDir() || isStore(path) || path != "" && os.IsPathSeparator(path[len(path)-1])
 }
 
 // inside joins without cleaning, which would misread a ".." that follows a symbolic link.
@@ -145,13 +148,16 @@ func inside(dir, name string) string {
 	return dir + string(filepath.Separator) + name
 }
 
-// Open starts the output of a job: a folder if path is one or ends in a separator, or else a file in the format
-// that its extension names. shape is (slices, height, width), or (height, width).
+// Open starts the output of a job: a store if path ends in .zarr, a folder if it is one or ends in a separator,
+// or else a file in the format that its extension names. shape is (slices, height, width), or (height, width).
 //
 // It returns the record that stands, which is an earlier run's if that run's folder is continued.
 func Open[T Sample](path string, shape []int, record Record, opts Options) (Writer[T], Record, error) {
 	if err := opts.Check(path); err != nil {
 		return nil, record, err
+	}
+	if isStore(path) {
+		return openStore[T](path, record, opts)
 	}
 	if isFolder(path) {
 		return openFolder[T](path, record, opts)

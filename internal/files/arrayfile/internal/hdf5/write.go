@@ -26,10 +26,9 @@ func LayOut(name string, t element.Type, shape []int, metadata map[string]any) (
 		file := h.Open("H5Fcreate", name, libhdf5.Truncate, defaults, defaults)
 		entry := h.Open("H5Gcreate2", file, "entry", defaults, defaults, defaults)
 		group := h.Open("H5Gcreate2", entry, "data", defaults, defaults, defaults)
-		creation := h.Open("H5Pcreate", h.Global("H5P_CLS_DATASET_CREATE_ID_g"))
+		creation := untimed(h)
 		h.Call("H5Pset_alloc_time", creation, allocateEarly)
 		h.Call("H5Pset_fill_time", creation, fillNever)
-		h.Call("H5Pset_obj_track_times", creation, 0) // equal runs give equal files
 		data := h.Open("H5Dcreate2", group, "data", datatype(h, t), newSpace(h, shape), defaults, creation, defaults)
 
 		setAttributes(h, file, map[string]any{"NX_class": "NXroot", "default": "entry", "creator": "scoria"})
@@ -39,6 +38,10 @@ func LayOut(name string, t element.Type, shape []int, metadata map[string]any) (
 		if len(shape) >= 2 {
 			attributes["interpretation"] = "image"
 		}
+		if size := storage.VoxelMicrometres(metadata); size > 0 && len(shape) >= 2 && len(shape) <= 3 {
+			addAxes(h, group, shape, size)
+			attributes["element_size_um"] = []float64{size, size, size} // as ImageJ's HDF5 plugin has it
+		}
 		maps.Copy(attributes, metadata)
 		setAttributes(h, data, attributes)
 		if storage.Len(shape) > 0 {
@@ -46,6 +49,30 @@ func LayOut(name string, t element.Type, shape []int, metadata map[string]any) (
 		}
 	})
 	return offset, err
+}
+
+// addAxes gives an NXdata group the position of each voxel along each dimension, from the first.
+func addAxes(h *scope, group id, shape []int, micrometres float64) {
+	names := []string{"z", "y", "x"}[3-len(shape):]
+	for i, name := range names {
+		positions := make([]float64, shape[i])
+		for k := range positions {
+			positions[k] = float64(k) * micrometres
+		}
+		t := datatype(h, element.Float64)
+		axis := h.Open("H5Dcreate2", group, name, t, newSpace(h, shape[i:i+1]), defaults, untimed(h), defaults)
+		h.Call("H5Dwrite", axis, t, defaults, defaults, defaults, positions)
+		setAttributes(h, axis, map[string]any{"units": "um"})
+		setAttributes(h, group, map[string]any{name + "_indices": i})
+	}
+	setTexts(h, group, "axes", []int{len(names)}, names...)
+}
+
+// untimed returns the creation properties of a dataset with no times, so that equal runs give equal files.
+func untimed(h *scope) id {
+	creation := h.Open("H5Pcreate", h.Global("H5P_CLS_DATASET_CREATE_ID_g"))
+	h.Call("H5Pset_obj_track_times", creation, 0)
+	return creation
 }
 
 func newSpace(h *scope, shape []int) id { return h.Open("H5Screate_simple", len(shape), shape, nil) }
@@ -85,14 +112,22 @@ func setAttribute(h *scope, object id, name string, value any) {
 	case len(floats) > 0 && len(floats) <= maxList:
 		write(datatype(h, element.Float64), []int{len(floats)}, floats)
 	default:
-		const utf8 = 1 // H5T_CSET_UTF8
-		t := h.Open("H5Tcopy", h.Global("H5T_C_S1_g"))
-		h.Call("H5Tset_size", t, libhdf5.Variable)
-		h.Call("H5Tset_cset", t, utf8)
-		terminated := append([]byte(strings.ReplaceAll(text, "\x00", "\uFFFD")), 0)
-		var pin runtime.Pinner
-		defer pin.Unpin()
-		pin.Pin(&terminated[0])
-		write(t, nil, []*byte{&terminated[0]})
+		setTexts(h, object, name, nil, text)
 	}
+}
+
+func setTexts(h *scope, object id, name string, shape []int, texts ...string) {
+	const utf8 = 1 // H5T_CSET_UTF8
+	t := h.Open("H5Tcopy", h.Global("H5T_C_S1_g"))
+	h.Call("H5Tset_size", t, libhdf5.Variable)
+	h.Call("H5Tset_cset", t, utf8)
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	var pointers []*byte
+	for _, text := range texts {
+		terminated := append([]byte(strings.ReplaceAll(text, "\x00", "\uFFFD")), 0)
+		pin.Pin(&terminated[0])
+		pointers = append(pointers, &terminated[0])
+	}
+	h.Call("H5Awrite", h.Open("H5Acreate2", object, name, t, newSpace(h, shape), defaults, defaults), t, pointers)
 }

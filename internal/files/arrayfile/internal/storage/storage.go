@@ -166,3 +166,12 @@ func ReadFrames(dst []byte, shape []int, frameRank int, box Box, read func(dst [
 	}
 	return nil
 }
+
+// VoxelSizeKey names, in an output's metadata, the edge of a voxel in micrometres, as a float64.
+const VoxelSizeKey = "voxel_size_um"
+
+// VoxelMicrometres returns 0 if the metadata has no voxel size.
+func VoxelMicrometres(metadata map[string]any) float64 {
+	size, _ := metadata[VoxelSizeKey].(float64)
+	return size
+}

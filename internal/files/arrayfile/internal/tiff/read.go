@@ -122,6 +122,7 @@ func (s *stack) applyDescription(p *parser, text string) error {
 // describedShape returns nil if text gives no shape that ends in the page's.
 // continues is set if there may be more planes than directories.
 func describedShape(text string, height, width int) (shape []int, continues bool) {
+	text = ownJSON(text)
 	if !strings.HasPrefix(text, imageJMark) {
 		var d struct {
 			Shape     []int

@@ -15,6 +15,9 @@ const (
 	tagSamplesPerPixel = 277
 	tagRowsPerStrip    = 278
 	tagStripByteCounts = 279
+	tagXResolution     = 282
+	tagYResolution     = 283
+	tagResolutionUnit  = 296
 	tagPredictor       = 317
 	tagTileWidth       = 322
 	tagTileHeight      = 323
@@ -26,11 +29,12 @@ const (
 
 // The field types in use.
 const (
-	typeByte  = 1
-	typeASCII = 2
-	typeShort = 3
-	typeLong  = 4
-	typeLong8 = 16
+	typeByte     = 1
+	typeASCII    = 2
+	typeShort    = 3
+	typeLong     = 4
+	typeRational = 5
+	typeLong8    = 16
 )
 
 // Bits of tagSubfileType.

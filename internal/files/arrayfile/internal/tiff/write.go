@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -21,6 +23,7 @@ type Envelope struct {
 	t                    element.Type
 	pages, height, width int
 	description          []byte
+	resolution           []byte // a rational: pixels in a micrometre, or nil
 	big                  bool
 }
 
@@ -30,10 +33,21 @@ type description struct {
 	Metadata map[string]any `json:"scoria,omitempty"`
 }
 
+// jsonLine opens the line that holds that JSON in a description which is ImageJ's.
+const jsonLine = "\nscoria="
+
+// ownJSON takes the JSON out of an ImageJ description that has it, and returns any other description whole.
+func ownJSON(text string) string {
+	if _, rest, found := strings.Cut(text, jsonLine); found && strings.HasPrefix(text, imageJMark) {
+		text, _, _ = strings.Cut(rest, "\n")
+	}
+	return text
+}
+
 // Metadata returns what an Envelope put in a description, or nil.
 func Metadata(text string) map[string]any {
 	var d description
-	if json.Unmarshal([]byte(text), &d) != nil {
+	if json.Unmarshal([]byte(ownJSON(text)), &d) != nil {
 		return nil
 	}
 	return d.Metadata
@@ -57,8 +71,25 @@ func NewEnvelope(t element.Type, shape []int, metadata map[string]any) (*Envelop
 		t: t, pages: storage.Len(shape[:rank-2]), height: shape[rank-2], width: shape[rank-1],
 		description: append(escapeToASCII(text), 0),
 	}
+	if size := storage.VoxelMicrometres(metadata); size > 0 {
+		// ImageJ takes a voxel's width from the resolution, and its unit and depth from a description of its own.
+		e.description = fmt.Appendf(nil, "%s1.11a\nimages=%d\nslices=%[2]d\nunit=micron\nspacing=%g%s%s\n\x00",
+			imageJMark, e.pages, size, jsonLine, escapeToASCII(text))
+		e.resolution = reciprocal(size)
+	}
 	e.big = e.directoryOffset(e.pages) > math.MaxUint32
 	return e, nil
+}
+
+// reciprocal returns 1/size as a rational, with as many digits as a signed reader can take.
+func reciprocal(size float64) []byte {
+	numerator := 1e9
+	for numerator > 1 && numerator*size > math.MaxInt32 {
+		numerator /= 10
+	}
+	denominator := min(max(math.Round(numerator*size), 1), math.MaxInt32)
+	le := binary.LittleEndian
+	return le.AppendUint32(le.AppendUint32(nil, uint32(numerator)), uint32(denominator))
 }
 
 // escapeToASCII rewrites JSON in the 7 bits that TIFF allows for text.
@@ -81,7 +112,7 @@ func (e *Envelope) Head() []byte {
 		head = []byte("II\x2b\x00\x08\x00\x00\x00")
 	}
 	head = e.appendWord(head, e.directoryOffset(0))
-	head = append(e.appendDirectory(head, 0), e.description...)
+	head = slices.Concat(e.appendDirectory(head, 0), e.resolution, e.description)
 	return append(head, make([]byte, e.pixelOffset(0)-len(head))...)
 }
 
@@ -112,13 +143,18 @@ func (e *Envelope) directorySize(page int) int {
 	if page == 0 {
 		entries++ // the description
 	}
+	if page == 0 && e.resolution != nil {
+		entries += 3
+	}
 	if e.big {
 		return 8 + 20*entries + 8
 	}
 	return 2 + 12*entries + 4
 }
 
-func (e *Envelope) descriptionOffset() int { return e.directoryOffset(0) + e.directorySize(0) }
+func (e *Envelope) resolutionOffset() int { return e.directoryOffset(0) + e.directorySize(0) }
+
+func (e *Envelope) descriptionOffset() int { return e.resolutionOffset() + len(e.resolution) }
 
 func (e *Envelope) pixelOffset(page int) int {
 	return roundUp(e.descriptionOffset()+len(e.description), 64) + page*e.pageBytes()
@@ -158,8 +194,20 @@ func (e *Envelope) appendDirectory(b []byte, page int) []byte {
 		field{tagSamplesPerPixel, typeShort, 1, 1},
 		field{tagRowsPerStrip, typeLong, 1, e.height},
 		field{tagStripByteCounts, offsetType, 1, e.pageBytes()},
-		field{tagSampleFormat, typeShort, 1, format},
 	)
+	if page == 0 && e.resolution != nil {
+		const noUnit = 1
+		rational := e.resolutionOffset()
+		if e.big { // an entry then has room for it
+			rational = int(le.Uint64(e.resolution))
+		}
+		fields = append(fields,
+			field{tagXResolution, typeRational, 1, rational},
+			field{tagYResolution, typeRational, 1, rational},
+			field{tagResolutionUnit, typeShort, 1, noUnit},
+		)
+	}
+	fields = append(fields, field{tagSampleFormat, typeShort, 1, format})
 	if e.big {
 		b = e.appendWord(b, len(fields))
 	} else {
