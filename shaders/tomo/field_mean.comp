@@ -47,6 +47,12 @@ float limitAt(int slice, int bin) {
     return max(tolerance, SPREADS * max(own, sum / float(max(to - from, 1))));
 }
 
+// The median of three frames, since one alone may be an outlier.
+float roughCentre(int start) {
+    float first = frames[start + int(work[0]) * bins], last = frames[start + int(work[memberCount - 1]) * bins];
+    return clamp(frames[start + int(work[memberCount / 2]) * bins], min(first, last), max(first, last));
+}
+
 void main() {
     int bin = int(THREAD_ID.x), slice = int(GROUP_ID.y);
     if (bin >= bins) {
@@ -54,7 +60,7 @@ void main() {
     }
     int start = slice * frameCount * bins + bin;
     // Summing differences from the centre keeps float32's digits.
-    float centre = robust ? centreAt(slice * bins + bin) : frames[start + int(work[0]) * bins];
+    float centre = robust ? centreAt(slice * bins + bin) : roughCentre(start);
     float limit = robust ? limitAt(slice, bin) : 0.0;
     float sum = 0.0;
     int used = 0;
