@@ -62,12 +62,13 @@ func TestReconOfRealScans(t *testing.T) {
 		check                float64
 		repaired             int
 	}{
-		"tooth":     {[]string{in("tooth.h5")}, 296, 0, 340, 430, 8, 0.007705, 0},
-		"tooth EDF": {[]string{in("tooth_row0_repacked.edf"), "--no-log"}, 296, 0, 340, 430, 8, 0.007705, 0},
-		"tooth NPY": {[]string{in("tooth_row0_repacked.npy"), "--no-log", "--method", "fourier"}, 296, 0, 340, 430, 8, 0.007705, 0},
-		"neutron":   {[]string{in("sinogram_360_neutron_image.tif"), "--angle-range", "0:360", "--endpoint"}, 245, 0, 140, 245, 12, 0.03342, 214},
-		"pin stack": {append(stack, "--angles", "angles.txt", "--air-bins", "20"), 85.85, 90, 67, 66, 4, 0.08969, 91},
-		"pin NeXus": {[]string{in("pin_repacked.nx"), "--air-bins", "20"}, 85.85, 6, 67, 66, 4, 0.08969, 0},
+		"tooth":             {[]string{in("tooth.h5")}, 296, 0, 340, 430, 8, 0.007705, 0},
+		"tooth as on a GPU": {[]string{in("tooth.h5"), "--variant", "hardware", "--staging"}, 296, 0, 340, 430, 8, 0.007705, 0},
+		"tooth EDF":         {[]string{in("tooth_row0_repacked.edf"), "--no-log"}, 296, 0, 340, 430, 8, 0.007705, 0},
+		"tooth NPY":         {[]string{in("tooth_row0_repacked.npy"), "--no-log", "--method", "fourier"}, 296, 0, 340, 430, 8, 0.007705, 0},
+		"neutron":           {[]string{in("sinogram_360_neutron_image.tif"), "--angle-range", "0:360", "--endpoint"}, 245, 0, 140, 245, 12, 0.03342, 214},
+		"pin stack":         {append(stack, "--angles", "angles.txt", "--air-bins", "20"), 85.85, 90, 67, 66, 4, 0.08969, 91},
+		"pin NeXus":         {[]string{in("pin_repacked.nx"), "--air-bins", "20"}, 85.85, 6, 67, 66, 4, 0.08969, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := summaryOf[reconSummary](t, slices.Concat([]string{"recon", "-o", "v.npy", "--force"}, c.args)...)
