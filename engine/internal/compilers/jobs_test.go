@@ -39,6 +39,9 @@ func gpuJobs() []job {
 		fftJob[float32, complex64](4096, 1024), fftJob[complex128, complex128](4096, 1024), fftJob[float64, complex128](64, 1000),
 		attentionJob[attention.Float16](32), attentionJob[attention.BFloat16](64), attentionJob[float32](30),
 		recording("arrays", recordArrayOps),
+		recording("rings of more angles than a group sorts", func(r *engine.Recorder) {
+			tomo.RemoveRings(r, nil, engine.Scratch[float32](r, 20001, 512), tomo.RingOptions{})
+		}),
 	)
 	return append(jobs, checkJobs()...)
 }

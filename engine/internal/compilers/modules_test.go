@@ -19,6 +19,8 @@ var softwareOnly = map[string]string{
 	"interp/gather_pairs":       "64-bit loads",
 	"interp/exhaustive_shuffle": "shuffles in place of shared memory",
 	"interp/grid_*":             "a search that keeps a processor's lanes together",
+	"tomo/ring_sort_first":      "one thread merges a tile's runs, to spare a processor the barriers",
+	"tomo/ring_sort_later":      "the same",
 	"*/*lanes*":                 "written for the SIMD lanes of a processor",
 }
 

@@ -137,7 +137,7 @@ func TestEachChunkIsReadOnce(t *testing.T) {
 func TestLinesThatAreNotWantedAgainGoStraightToTheirPlace(t *testing.T) {
 	f := newFake(50, 20, 64, 1, 1)
 	dst := make([]byte, 50*4*64)
-	f.Read = func(lines []byte, _, frames, row, rows int) error {
+	f.Read = func(lines []byte, _, frames, _, rows int) error {
 		if &lines[0] != &dst[0] || len(lines) != len(dst) {
 			t.Errorf("%d frames of %d rows went through a buffer, or in pieces", frames, rows)
 		}
