@@ -113,6 +113,8 @@ viewer-screenshot:
 	go -C examples/viewer test -count 1 . -png "$$(realpath "$$PNG_PATH")"
 viewer-screenshot: export PNG_PATH = $(PNG)
 
+# golangci-lint's cache keeps absolute paths, so one shared between checkouts reports on another's files.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.lint_cache
 lint:
 	tools/setup.sh lint test viewer
 	"$(LINT)/golangci-lint" run --build-tags slurm,compilers,platforms ./...
