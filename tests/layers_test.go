@@ -26,9 +26,9 @@ var (
 	libraries = slices.Concat(leaves, []string{"pipeline", "recon", "ops", "engine", "internal/files", "internal/reference"})
 )
 
-// layers run from the top down. internal/testkit is for _test.go files, and for the scans in the docs' pictures.
+// layers run from the top down. internal/testkit is for _test.go files.
 var layers = []layer{
-	{"tools/pictures", append([]string{"internal/testkit"}, libraries...)},
+	{"tools/pictures", libraries},
 	{"internal/testkit", []string{"engine", "internal/files", "internal/reference"}},
 	{"tests", []string{"engine"}},
 	{"tools", nil},

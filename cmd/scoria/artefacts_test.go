@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/reference/scansim"
 	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
-	"github.com/scoria/scoria/internal/testkit/scansim"
 	"github.com/scoria/scoria/internal/testkit/shareddata"
 )
 

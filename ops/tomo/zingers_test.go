@@ -5,8 +5,8 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/reference"
+	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/internal/testkit/gputest"
-	"github.com/scoria/scoria/internal/testkit/scansim"
 	"github.com/scoria/scoria/ops/tomo"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/preview"
-	"github.com/scoria/scoria/internal/testkit/scansim"
+	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/recon"
 )
 

@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/internal/testkit/scansim"
+	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/scoria/scoria/internal/testkit/scansim"
+	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/recon/internal/axis"
 )
 

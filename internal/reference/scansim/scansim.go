@@ -1,4 +1,4 @@
-// Package scansim simulates raw scans, for tests and for the pictures in the docs. Objects are spheres in a
+// Package scansim simulates raw scans, for tests, the docs' pictures and scoria simulate. Objects are spheres in a
 // cylinder, projected exactly. A flaw is made by changing a scan's frames in place.
 package scansim
 
