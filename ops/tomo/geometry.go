@@ -26,9 +26,9 @@ const (
 	Silx Grid = "silx"
 )
 
-// Geometry describes a parallel-beam scan and the slice to make of it. A pixel is as wide as a bin.
+// Geometry describes a scan and the slice to make of it. A pixel is as wide as a bin.
 //
-// With the axis at pixel (ox, oy), the pixel in column x and row y meets the detector at
+// With the axis at pixel (ox, oy), the pixel in column x and row y meets a parallel beam's detector at
 //
 //	axis + (x-ox)*cos(angle) - (y-oy)*sin(angle)
 type Geometry struct {
@@ -42,6 +42,8 @@ type Geometry struct {
 	// Height and Width are the slice's, at most 65,536. Zero means Bins.
 	Height, Width int
 	Grid          Grid
+	// Beam is parallel unless it is set.
+	Beam Beam
 
 	addedBefore int // bins that Widened put before the detector's first
 }
@@ -84,7 +86,7 @@ func (g Geometry) Check() error {
 			return fmt.Errorf("angle %d is %v", i, angle)
 		}
 	}
-	return nil
+	return g.Beam.check(g.reach())
 }
 
 func checkSinogram(angles, bins int) error {
