@@ -12,9 +12,13 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
 
+# A phantom, then a flawed scan: first as it is, for the warnings, and then with the flags that they name.
 demo: build
-	tools/setup.sh run
+	tools/setup.sh run hdf5
 	bin/scoria demo -o out --force
+	bin/scoria simulate -o out/scan.h5 --force
+	bin/scoria recon out/scan.h5 -o out/flawed.h5 --preview out/flawed.png --force
+	bin/scoria recon out/scan.h5 -o out/mended.h5 --preview out/mended.png --force --zingers --rings --ring-method columns
 
 # Installs current lavapipe without root, and prints the setting that selects it: eval "$(make -s lavapipe)"
 lavapipe:

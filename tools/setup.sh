@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Installs what a make target needs and is missing, and says what it installs.
-# usage: tools/setup.sh run|test|wheel|python|python-current|zarr|lint|lavapipe|peers|reading|viewer|slurm|compilers|windows|arm64...
+# usage: tools/setup.sh run|hdf5|test|wheel|python|python-current|zarr|lint|lavapipe|peers|reading|viewer|slurm|compilers|windows|arm64...
 set -euo pipefail
 
 tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
+hdf5="libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
 
 fail() {
 	echo "setup: $*" >&2
@@ -106,9 +107,10 @@ swiftshader() {
 for need in "$@"; do
 	case $need in
 	run) apt_needs libvulkan1 mesa-vulkan-drivers ;;
+	hdf5) apt_needs "$hdf5" ;;
 	test)
 		apt_needs libvulkan1 mesa-vulkan-drivers vulkan-validationlayers glslang-tools spirv-tools \
-			libvulkan-dev gcc libc6-dev "libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
+			libvulkan-dev gcc libc6-dev "$hdf5"
 		swiftshader
 		;;
 	wheel) apt_needs python3 gcc libc6-dev ;;
@@ -124,7 +126,7 @@ for need in "$@"; do
 		conda_needs peers-torch python=3.11 "pytorch=*=cpu*" "mmcv=2.2.0=cpu_py311*" "py-opencv=*=headless*" scipy
 		;;
 	reading)
-		apt_needs "libhdf5-103-1 libhdf5-103-1t64 libhdf5-310"
+		apt_needs "$hdf5"
 		conda_needs reading h5py
 		;;
 	viewer) apt_needs libglfw3-dev libvulkan-dev gcc libc6-dev xvfb xdotool imagemagick ;;

@@ -25,6 +25,7 @@ type commandLine struct {
 	Devices     devicesCommand     `cmd:"" help:"List the Vulkan devices, best first."`
 	Selftest    selftestCommand    `cmd:"" help:"Check each op against a reference on this device."`
 	Demo        demoCommand        `cmd:"" help:"Reconstruct a phantom, and report the error and the speed."`
+	Simulate    simulateCommand    `cmd:"" help:"Write a simulated raw scan with common flaws, to try recon on."`
 	FBP         fbpCommand         `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
 	Recon       reconCommand       `cmd:"" help:"Reconstruct a raw scan: flats, darks, rotation axis and all."`
 	ReconCheck  reconCheckCommand  `cmd:"" help:"Check that a folder from recon has all its slices."`

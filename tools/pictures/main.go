@@ -1,4 +1,4 @@
-// Pictures draws the pictures of docs/artefacts.md from simulated scans. Most have three panels: a sinogram with the
+// Pictures draws the docs' pictures from simulated scans. Most have three panels: a sinogram with the
 // flaw, its slice, and that slice with the flag that mends it.
 //
 // usage: go run ./tools/pictures docs/images
@@ -87,11 +87,14 @@ func drawAll(folder string) error {
 			return err
 		}
 	}
+	if err := drawDemo(dev, folder); err != nil {
+		return err
+	}
 	return drawScanFlaws(dev, folder)
 }
 
 func middleSlice(dev *engine.Device, s *scansim.Scan, opts recon.Options) (slice []float32, err error) {
-	scan, err := recon.NewScan(recon.ScanData{Rows: rows, Bins: side, Projections: s.Projections, Flats: s.FlatFrames, Darks: s.DarkFrames})
+	scan, err := recon.NewScan(recon.ScanData{Rows: s.Rows, Bins: s.Bins, Projections: s.Projections, Flats: s.FlatFrames, Darks: s.DarkFrames})
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +106,7 @@ func middleSlice(dev *engine.Device, s *scansim.Scan, opts recon.Options) (slice
 	_, err = plan.Stream(context.Background(), func(src []float32, _ int) error {
 		slice = slices.Clone(src)
 		return nil
-	}, rows/2, rows/2+1)
+	}, s.Rows/2, s.Rows/2+1)
 	return slice, err
 }
 

@@ -21,15 +21,11 @@ import (
 // Writing them without libhdf5 keeps the library free for the reader, and
 // keeps a full disk away from it.
 func LayOut(name string, t element.Type, shape []int, metadata map[string]any) (offset int64, err error) {
-	const allocateEarly, fillNever = 1, 1
 	err = libhdf5.Do(func(h *scope) {
 		file := h.Open("H5Fcreate", name, libhdf5.Truncate, defaults, defaults)
 		entry := h.Open("H5Gcreate2", file, "entry", defaults, defaults, defaults)
 		group := h.Open("H5Gcreate2", entry, "data", defaults, defaults, defaults)
-		creation := untimed(h)
-		h.Call("H5Pset_alloc_time", creation, allocateEarly)
-		h.Call("H5Pset_fill_time", creation, fillNever)
-		data := h.Open("H5Dcreate2", group, "data", datatype(h, t), newSpace(h, shape), defaults, creation, defaults)
+		data := reserve(h, group, "data", t, shape)
 
 		setAttributes(h, file, map[string]any{"NX_class": "NXroot", "default": "entry", "creator": "scoria"})
 		setAttributes(h, entry, map[string]any{"NX_class": "NXentry", "default": "data"})
@@ -49,6 +45,37 @@ func LayOut(name string, t element.Type, shape []int, metadata map[string]any) (
 		}
 	})
 	return offset, err
+}
+
+// Member is a dataset for [LayOutGroup].
+type Member struct {
+	Name       string
+	Type       element.Type
+	Shape      []int
+	Attributes map[string]any
+}
+
+// LayOutGroup is [LayOut] for a file of one group, with several datasets that are not empty.
+func LayOutGroup(name, groupName string, members []Member) (offsets []int64, err error) {
+	err = libhdf5.Do(func(h *scope) {
+		file := h.Open("H5Fcreate", name, libhdf5.Truncate, defaults, defaults)
+		group := h.Open("H5Gcreate2", file, groupName, defaults, defaults, defaults)
+		for _, member := range members {
+			data := reserve(h, group, member.Name, member.Type, member.Shape)
+			setAttributes(h, data, member.Attributes)
+			offsets = append(offsets, int64(h.Size("H5Dget_offset", data)))
+		}
+	})
+	return offsets, err
+}
+
+// reserve makes a contiguous dataset, with room for values that it does not write.
+func reserve(h *scope, group id, name string, t element.Type, shape []int) id {
+	const allocateEarly, fillNever = 1, 1
+	creation := untimed(h)
+	h.Call("H5Pset_alloc_time", creation, allocateEarly)
+	h.Call("H5Pset_fill_time", creation, fillNever)
+	return h.Open("H5Dcreate2", group, name, datatype(h, t), newSpace(h, shape), defaults, creation, defaults)
 }
 
 // addAxes gives an NXdata group the position of each voxel along each dimension, from the first.
