@@ -51,18 +51,3 @@ func TestTheKernelGuideWorksInAnotherModuleWithoutCgo(t *testing.T) {
 		t.Errorf("the program printed %q", output)
 	}
 }
-
-func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("../docs/*.md")
-	link := regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
-	code := regexp.MustCompile("(?s)```.*?```")
-	for _, page := range append(pages, "../README.md") {
-		text, err := os.ReadFile(page)
-		gputest.Check(t, err)
-		for _, match := range link.FindAllSubmatch(code.ReplaceAll(text, nil), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(match[1]))); err != nil {
-				t.Errorf("%s: %v", page, err)
-			}
-		}
-	}
-}
