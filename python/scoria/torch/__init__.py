@@ -3,8 +3,14 @@
 Tensors pass through host memory. They may be on any of PyTorch's devices, and results go where the inputs were.
 """
 
-from ._attention import MultiScaleDeformableAttnFunction
+from ._attention import MultiScaleDeformableAttnFunction, ms_deform_attn
 from ._graph_cache import GPUGraphCache, GraphCacheFuture
 from ._interpolate import nearest_neighbor_interpolate
 
-__all__ = ["GPUGraphCache", "GraphCacheFuture", "MultiScaleDeformableAttnFunction", "nearest_neighbor_interpolate"]
+__all__ = [
+    "GPUGraphCache",
+    "GraphCacheFuture",
+    "MultiScaleDeformableAttnFunction",
+    "ms_deform_attn",
+    "nearest_neighbor_interpolate",
+]

@@ -5,56 +5,71 @@ from __future__ import annotations
 from typing import Any
 
 import torch
-from torch.autograd.function import once_differentiable
+from torch import Tensor
 
-from .._device import get_device
-from .._library import call_op
-from ._tensors import FLOATS, allocate, check, describe
+from . import _onnx
+from ._ops import define
+from ._tensors import FLOATS, check, precision, run
 
-
-def _is_autocast_enabled(device: torch.device) -> bool:
-    try:
-        return bool(torch.is_autocast_enabled(device.type))
-    except TypeError:  # PyTorch before 2.4
-        return bool(torch.is_autocast_cpu_enabled() if device.type == "cpu" else torch.is_autocast_enabled())
+_Results = tuple[Tensor, Tensor, Tensor]  # the output, and the neighbours' indices and weights
 
 
-class _Interpolate(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, points: torch.Tensor, centres: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
-        ctx.device, ctx.features_shape = get_device(), features.shape
-        batch, channels, count = features.shape[0], features.shape[1], points.shape[2]
-        output, indices, weights = allocate((batch, channels, count)), None, None
-        if ctx.needs_input_grad[2]:
-            indices, weights = allocate((batch, 3, count), torch.int32), allocate((batch, 3, count))
-            ctx.save_for_backward(indices, weights)
-        arrays = {
-            "output": describe(output),
-            "indices": describe(indices),
-            "weights": describe(weights),
-            "points": describe(points, torch.float32),
-            "centres": describe(centres, torch.float32),
-            "features": describe(features, torch.float32),
-        }
-        call_op(ctx.device._handle, "interpolate", arrays)
-        return output.to(features)
+def _results(points: Tensor, centres: Tensor, features: Tensor) -> _Results:
+    batch, channels, count = features.shape[0], features.shape[1], points.shape[2]
+    return (
+        features.new_empty((batch, channels, count)),
+        features.new_empty((batch, 3, count), dtype=torch.int32),
+        features.new_empty((batch, 3, count), dtype=precision(points, centres, features)),
+    )
 
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad_output: torch.Tensor) -> tuple[None, None, torch.Tensor | None]:
-        if not ctx.needs_input_grad[2]:
-            return None, None, None
-        grad_features = allocate(ctx.features_shape)
-        indices, weights = ctx.saved_tensors
-        arrays = {
-            "grad_features": describe(grad_features),
-            "grad_output": describe(grad_output, torch.float32),
-            "indices": describe(indices),
-            "weights": describe(weights),
-        }
-        reproducible = torch.are_deterministic_algorithms_enabled()
-        call_op(ctx.device._handle, "interpolate_backward", arrays, reproducible=reproducible)
-        return None, None, grad_features.to(grad_output)
+
+def _fill(results: _Results, points: Tensor, centres: Tensor, features: Tensor) -> None:
+    output, indices, weights = results
+    outputs = {"output": output, "indices": indices, "weights": weights}
+    run("interpolate", outputs, {"points": points, "centres": centres, "features": features}, floats=weights.dtype)
+
+
+def _save(ctx: Any, inputs: tuple[Tensor, ...], output: _Results) -> None:
+    _, indices, weights = output
+    ctx.mark_non_differentiable(indices, weights)
+    ctx.save_for_backward(indices, weights)
+    ctx.centre_count = inputs[2].shape[2]
+
+
+def _backward(ctx: Any, grad_output: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
+    if not ctx.needs_input_grad[2]:
+        return None, None, None
+    return None, None, _interpolate_backward(grad_output, *ctx.saved_tensors, ctx.centre_count)
+
+
+def _gradient(grad_output: Tensor, indices: Tensor, weights: Tensor, centre_count: int) -> Tensor:
+    return grad_output.new_empty((grad_output.shape[0], grad_output.shape[1], centre_count))
+
+
+def _fill_gradient(gradient: Tensor, grad_output: Tensor, indices: Tensor, weights: Tensor, centre_count: int) -> None:
+    run(
+        "interpolate_backward",
+        {"grad_features": gradient},
+        {"grad_output": grad_output, "indices": indices, "weights": weights},
+        floats=precision(grad_output, weights),
+        reproducible=torch.are_deterministic_algorithms_enabled(),
+    )
+
+
+_interpolate = define(
+    "nearest_neighbor_interpolate(Tensor points, Tensor centers, Tensor features) -> (Tensor, Tensor, Tensor)",
+    results=_results,
+    fill=_fill,
+    setup_context=_save,
+    backward=_backward,
+    onnx=_onnx.interpolate,
+)
+_interpolate_backward = define(
+    "nearest_neighbor_interpolate_backward(Tensor grad_output, Tensor indices, Tensor weights, SymInt count) -> Tensor",
+    results=_gradient,
+    fill=_fill_gradient,
+    autocast=False,
+)
 
 
 def nearest_neighbor_interpolate(
@@ -75,8 +90,4 @@ def nearest_neighbor_interpolate(
     check("points_coords", points_coords, ("B", "3", "N"), FLOATS)
     check("centers_coords", centers_coords, ("B", "3", "M"), FLOATS)
     check("centers_features", centers_features, ("B", "C", "M"), FLOATS)
-    if centers_features.dtype != torch.float32 and _is_autocast_enabled(centers_features.device):
-        centers_features = centers_features.float()
-    if not torch.is_grad_enabled():
-        centers_features = centers_features.detach()  # spares the download of the neighbours
-    return _Interpolate.apply(points_coords, centers_coords, centers_features)
+    return _interpolate(points_coords, centers_coords, centers_features)[0]
