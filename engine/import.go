@@ -46,17 +46,21 @@ func (d *Device) importablePart(data []byte) (from, to int) {
 // importBlock makes a buffer of whole pages of the caller's. Drivers may refuse any, and most do refuse those
 // that are read-only or mapped from a file.
 func (d *Device) importBlock(pages []byte) (*block, error) {
+	return d.importPages(unsafe.Pointer(&pages[0]), len(pages), importUsage)
+}
+
+func (d *Device) importPages(pages unsafe.Pointer, size int, usage vk.BufferUsageFlags) (*block, error) {
 	external := &vk.ExternalMemoryBufferCreateInfo{
 		SType: vk.StructureTypeExternalMemoryBufferCreateInfo, HandleTypes: hostAllocation,
 	}
-	b := &block{size: len(pages)}
+	b := &block{size: size}
 	err := create("vkCreateBuffer", d.vk.CreateBuffer, d.handle, &vk.BufferCreateInfo{
-		SType: vk.StructureTypeBufferCreateInfo, PNext: unsafe.Pointer(external), Size: uint64(b.size), Usage: importUsage,
+		SType: vk.StructureTypeBufferCreateInfo, PNext: unsafe.Pointer(external), Size: uint64(b.size), Usage: usage,
 	}, &b.buffer)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.backWithPages(b, unsafe.Pointer(&pages[0])); err != nil {
+	if err := d.backWithPages(b, pages); err != nil {
 		d.destroyBlock(b)
 		return nil, err
 	}

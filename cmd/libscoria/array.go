@@ -62,10 +62,14 @@ const anySize = -1
 // shaped is array for an argument of one type and shape.
 func (a *arguments) shaped(name string, given *C.scoria_array, element catalog.Type, shape ...int) *catalog.Array {
 	array := a.array(name, given, element)
+	a.checkShape(name, array, shape)
+	return array
+}
+
+func (a *arguments) checkShape(name string, array *catalog.Array, shape []int) {
 	if !slices.EqualFunc(array.Shape, shape, func(got, want int) bool { return got == want || want == anySize }) {
 		a.fail(fmt.Errorf("%s has shape %v, want %s", name, array.Shape, strings.ReplaceAll(fmt.Sprint(shape), "-1", "any")))
 	}
-	return array
 }
 
 func address(a *catalog.Array) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(a.Data))) }
@@ -76,4 +80,8 @@ func overlap(a, b *catalog.Array) bool {
 
 func download(ctx context.Context, dst *catalog.Array, src engine.AnyTensor) error {
 	return engine.Reinterpret[byte](src).Read(ctx, dst.Data)
+}
+
+func viewAs[T engine.Element](bytes *engine.Tensor[byte], shape []int) *engine.Tensor[T] {
+	return engine.Reinterpret[T](bytes).Reshape(shape...)
 }

@@ -6,10 +6,8 @@ import "C"
 import (
 	"context"
 	"fmt"
-	"slices"
 	"unsafe"
 
-	"github.com/scoria/scoria/cmd/libscoria/internal/shelf"
 	"github.com/scoria/scoria/engine"
 )
 
@@ -21,12 +19,8 @@ type buffer struct {
 
 func (*buffer) kind() string { return "scoria_buffer" }
 
-// close also frees the idle programs that are bound to the buffer, since no call can ask for them again.
 func (b *buffer) close() {
-	b.device.idle.Discard(func(item shelf.Item) bool {
-		p, ok := item.(*keptProgram)
-		return ok && slices.Contains(p.buffers, b)
-	})
+	b.device.forget(b)
 	b.bytes.Close()
 }
 

@@ -4,7 +4,9 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/scoria/scoria/internal/catalog"
@@ -14,14 +16,53 @@ import (
 type opCall struct {
 	arguments
 	catalog.Call
-	op      catalog.Op
-	buffers []*buffer
-	key     []byte // all that its program depends on, but for the options
+	op   catalog.Op
+	uses []object // the buffers, and any plan, that its program cannot outlive
+	key  []byte   // all that its program depends on, but for the options
 }
 
 func newCall(name string) *opCall {
 	op, err := catalog.Find(name)
 	return &opCall{arguments: arguments{err}, Call: catalog.Call{Op: name, Arrays: catalog.Arrays{}}, op: op}
+}
+
+// newPlanCall is a call of one of a plan's steps.
+func newPlanCall(plan object, step catalog.Op, dst, src *C.scoria_tensor) *opCall {
+	c := &opCall{Call: catalog.Call{Op: step.Name, Arrays: catalog.Arrays{}}, op: step}
+	c.uses, c.key = []object{plan}, fmt.Appendf(nil, "%p ", plan)
+	c.addSized(step.Inputs[0].Name, src)
+	c.addSized(step.Outputs[0].Name, dst)
+	return c
+}
+
+// hostTensor describes an array as a tensor. nil stays nil.
+func hostTensor(a *C.scoria_array) *C.scoria_tensor {
+	if a == nil {
+		return nil
+	}
+	return &C.scoria_tensor{
+		size: C.sizeof_scoria_tensor, _type: C.int64_t(a._type), rank: C.int64_t(a.rank), shape: a.shape, data: a.data,
+	}
+}
+
+// addSized is add for a tensor that may be NULL, or of another version's size.
+func (c *opCall) addSized(name string, given *C.scoria_tensor) {
+	if given == nil {
+		c.fail(isNull(name))
+	}
+	tensor, err := readSized(name, given)
+	c.fail(err)
+	c.add(name, cmp.Or(tensor, new(C.scoria_tensor)))
+}
+
+// onHost reports whether no tensor is in a buffer.
+func (c *opCall) onHost() bool {
+	for _, array := range c.Arrays {
+		if array.Device != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // add reads one of the call's tensors.
@@ -67,22 +108,22 @@ func (c *opCall) bind(name string, array *catalog.Array, given *C.scoria_tensor,
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	c.buffers = append(c.buffers, b)
+	c.uses = append(c.uses, b)
 	return nil
 }
 
 // keptProgram is a recorded call, for later ones with the same key.
 type keptProgram struct {
 	*catalog.Program
-	buffers []*buffer
-	bytes   int
+	uses  []object
+	bytes int
 }
 
 func (p *keptProgram) Bytes() int { return p.bytes }
 
 func (c *opCall) record(ctx context.Context, d *device) (p *keptProgram, err error) {
-	p = &keptProgram{buffers: c.buffers}
-	withScratch := d.growth(func() { p.Program, err = catalog.Record(ctx, d.Device, c.Call) })
+	p = &keptProgram{uses: c.uses}
+	withScratch := d.growth(func() { p.Program, err = c.op.Record(ctx, d.Device, c.Call) })
 	for _, array := range c.Arrays {
 		p.bytes += len(array.Data)
 	}
@@ -94,7 +135,14 @@ func (c *opCall) run(ctx context.Context, d *device) error {
 	if c.err != nil {
 		return c.err
 	}
-	key := fmt.Sprintf("%s %#v %s", c.Op, c.Options, c.key)
+	if arrays := c.borrowable(d); arrays != nil {
+		return c.runBorrowing(ctx, d, arrays)
+	}
+	options, err := json.Marshal(c.Options) // by value, even those behind a pointer
+	if err != nil {
+		return err
+	}
+	key := fmt.Sprintf("%s %s %s", c.Op, options, c.key)
 	p, _ := d.idle.Take(key).(*keptProgram)
 	if p == nil {
 		err := d.makingRoom(func() (err error) {
@@ -135,8 +183,7 @@ func callWith[T any](id C.scoria_device, op string, given *T, translate func(*T)
 		c.Options = translate(options)
 		for i, a := range arrays {
 			if a != nil {
-				tensor := C.scoria_tensor{_type: C.int64_t(a._type), rank: C.int64_t(a.rank), shape: a.shape, data: a.data}
-				c.add(c.op.Arguments()[i].Name, &tensor)
+				c.add(c.op.Arguments()[i].Name, hostTensor(a))
 			}
 		}
 		return c.run(ctx, d)

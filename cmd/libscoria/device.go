@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -18,6 +19,8 @@ import (
 const (
 	defaultCacheBytes = 1 << 30
 	maxCachedPlans    = 64
+	// A large program takes far longer to run than to record, so by default only the latest few are kept.
+	defaultStaleBytes = 32 << 20
 )
 
 type device struct {
@@ -44,6 +47,14 @@ func (d *device) makingRoom(call func() error) error {
 		err = call()
 	}
 	return err
+}
+
+// forget frees the idle programs that use a buffer or a plan, since no call can ask for them again.
+func (d *device) forget(closing object) {
+	d.idle.Discard(func(item shelf.Item) bool {
+		p, ok := item.(*keptProgram)
+		return ok && slices.Contains(p.uses, closing)
+	})
 }
 
 // growth returns how much more memory the device holds after a call. Other threads' calls can blur it.
@@ -86,6 +97,9 @@ func openDevice(given *C.scoria_device_options) (*device, error) {
 	}
 	d.idle.MaxItems = maxCachedPlans
 	d.idle.MaxBytes = cmp.Or(int(options.cache_bytes), min(defaultCacheBytes, d.Info().Limits.MemoryBytes/4))
+	if options.cache_bytes == 0 {
+		d.idle.StaleBytes = defaultStaleBytes
+	}
 	return d, nil
 }
 

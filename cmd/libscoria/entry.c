@@ -59,6 +59,7 @@ int32_t scoria_abi_version(void) { return SCORIA_ABI_VERSION; }
 #define IN_GO(call) return forked ? SCORIA_ERROR_FORKED : call
 
 typedef const scoria_array *array;
+typedef const scoria_tensor *tensor;
 
 scoria_status scoria_close(scoria_handle handle) { IN_GO(goClose(handle)); }
 
@@ -115,6 +116,18 @@ scoria_status scoria_fbp_backproject(scoria_fbp fbp, array slices, array rows) {
 	IN_GO(goFBPBackproject(fbp, slices, rows));
 }
 
+scoria_status scoria_fbp_run_tensors(scoria_fbp fbp, tensor slices, tensor sinograms) {
+	IN_GO(goFBPRunTensors(fbp, slices, sinograms));
+}
+
+scoria_status scoria_fbp_filter_tensors(scoria_fbp fbp, tensor rows, tensor sinograms) {
+	IN_GO(goFBPFilterTensors(fbp, rows, sinograms));
+}
+
+scoria_status scoria_fbp_backproject_tensors(scoria_fbp fbp, tensor slices, tensor rows) {
+	IN_GO(goFBPBackprojectTensors(fbp, slices, rows));
+}
+
 scoria_status scoria_fft_create(scoria_device device, scoria_fft *fft, const scoria_fft_options *options) {
 	IN_GO(goFFTCreate(device, fft, options));
 }
@@ -129,6 +142,14 @@ scoria_status scoria_fft_forward(scoria_fft fft, array spectrum, array signal) {
 
 scoria_status scoria_fft_inverse(scoria_fft fft, array signal, array spectrum) {
 	IN_GO(goFFTInverse(fft, signal, spectrum));
+}
+
+scoria_status scoria_fft_forward_tensors(scoria_fft fft, tensor spectrum, tensor signal) {
+	IN_GO(goFFTForwardTensors(fft, spectrum, signal));
+}
+
+scoria_status scoria_fft_inverse_tensors(scoria_fft fft, tensor signal, tensor spectrum) {
+	IN_GO(goFFTInverseTensors(fft, signal, spectrum));
 }
 
 scoria_status scoria_interpolate(scoria_device device, array output, array indices, array weights,

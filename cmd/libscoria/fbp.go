@@ -10,6 +10,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/pipeline"
@@ -21,15 +22,21 @@ const maxTable = 1 << 20
 type fbpPlan struct {
 	*pipeline.FBP
 	device          *device
+	geometry        tomo.Geometry
+	opts            pipeline.FBPOptions
 	sinogram, slice []int
 }
 
 func (*fbpPlan) kind() string { return "scoria_fbp" }
 
-func (p *fbpPlan) close() { p.Close() }
+func (p *fbpPlan) close() {
+	p.device.forget(p)
+	p.Close()
+}
 
+// table copies a caller's numbers.
 func (a *arguments) table(name string, first *C.double, count C.int64_t) []float64 {
-	return list(a, name, (*float64)(unsafe.Pointer(first)), count, maxTable)
+	return slices.Clone(list(a, name, (*float64)(unsafe.Pointer(first)), count, maxTable))
 }
 
 //export goFBPCreate
@@ -63,62 +70,106 @@ func goFBPCreate(id C.scoria_device, dst *C.scoria_fbp, given *C.scoria_fbp_opti
 			return nil, a.err
 		}
 		height, width := g.SliceShape()
-		p := &fbpPlan{device: d, sinogram: []int{len(g.Angles), g.Bins}, slice: []int{height, width}}
+		p := &fbpPlan{device: d, geometry: g, opts: opts, sinogram: []int{len(g.Angles), g.Bins}, slice: []int{height, width}}
 		p.FBP, err = pipeline.NewFBP(d.Device, g, opts)
 		return p, err
 	})
 }
 
-// stacks reads a stack of sinograms, and a result whose items have a given shape.
-func (p *fbpPlan) stacks(cDst, cSrc *C.scoria_array, itemShape []int) (dst, src *catalog.Array, err error) {
-	var a arguments
-	src = a.array("the sinogram", cSrc, catalog.Float32)
-	leading := max(len(src.Shape)-2, 0)
-	if !slices.Equal(src.Shape[leading:], p.sinogram) {
-		a.fail(fmt.Errorf("the sinogram has shape %v, want %v or a stack of those", src.Shape, p.sinogram))
-	}
-	dst = a.shaped("the output", cDst, catalog.Float32, slices.Concat(src.Shape[:leading], itemShape)...)
-	return dst, src, a.err
+// fbpStep is the whole of a plan, or one of its halves.
+type fbpStep struct {
+	name   string
+	item   []int // the shape of the result for one sinogram
+	stream func(ctx context.Context, dst, src []float32) error
+	record func(r *engine.Recorder, dst, src *engine.Tensor[float32])
 }
 
-// reconstruct runs a method that makes slices. It writes one slab before it reads the next.
-func (p *fbpPlan) reconstruct(ctx context.Context, method func(context.Context, []float32, []float32) error,
-	cSlices, cSinograms *C.scoria_array,
-) error {
-	dst, src, err := p.stacks(cSlices, cSinograms, p.slice)
-	if err != nil {
-		return err
+func (p *fbpPlan) whole() fbpStep {
+	return fbpStep{"run", p.slice, p.Run, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+		p.Record(r, dst, src)
+	}}
+}
+
+func (p *fbpPlan) firstHalf() fbpStep {
+	return fbpStep{"filter", p.sinogram, p.Filter, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+		tomo.Filter(r, dst, src, p.opts.Filter)
+	}}
+}
+
+func (p *fbpPlan) secondHalf() fbpStep {
+	return fbpStep{"backproject", p.slice, p.Backproject, func(r *engine.Recorder, dst, src *engine.Tensor[float32]) {
+		tomo.Backproject(r, dst, src, p.geometry, tomo.BackprojectOptions{Method: p.opts.Method, Circle: p.opts.Circle})
+	}}
+}
+
+// run streams host arrays through the device, and records a program for any others.
+func (p *fbpPlan) run(ctx context.Context, step fbpStep, cDst, cSrc *C.scoria_tensor) error {
+	output := catalog.Argument{Name: "the output", Dimensions: "..."}
+	input := catalog.Argument{Name: "the sinogram", Dimensions: "..."}
+	record := func(r *engine.Recorder, dst, src *engine.Tensor[byte]) { p.recordSlabs(r, step, dst, src) }
+	c := newPlanCall(p, catalog.Unary(step.name, output, input, record), cDst, cSrc)
+	dst, src := c.Arrays[output.Name], c.Arrays[input.Name]
+	leading := max(len(src.Shape)-2, 0)
+	if !slices.Equal(src.Shape[leading:], p.sinogram) {
+		c.fail(fmt.Errorf("the sinogram has shape %v, want %v or a stack of those", src.Shape, p.sinogram))
 	}
-	if overlap(dst, src) {
-		return errors.New("the output overlaps the sinogram")
+	c.checkShape(output.Name, dst, slices.Concat(src.Shape[:leading], step.item))
+	if c.err != nil {
+		return c.err
 	}
-	return p.device.makingRoom(func() error { return method(ctx, catalog.Elements[float32](dst), catalog.Elements[float32](src)) })
+	inPlace := step.name == "filter" && address(dst) == address(src) && cDst.offset == cSrc.offset
+	if !inPlace && (overlap(dst, src) || engine.Overlap(dst.Device, src.Device)) {
+		return errors.New("the output overlaps the sinogram, and is not the same array in the filter")
+	}
+	if !c.onHost() {
+		return c.run(ctx, p.device)
+	}
+	stream := func() error { return step.stream(ctx, catalog.Elements[float32](dst), catalog.Elements[float32](src)) }
+	if inPlace {
+		return stream() // a second try would filter the first slabs twice
+	}
+	return p.device.makingRoom(stream)
+}
+
+// recordSlabs takes a stack a slab at a time, so that the scratch does not grow with it.
+func (p *fbpPlan) recordSlabs(r *engine.Recorder, step fbpStep, dstBytes, srcBytes *engine.Tensor[byte]) {
+	const slabFloats, multiple = 16 << 20, 4 // kernels take four slices at a time
+	count := srcBytes.Len() / (4 * p.sinogram[0] * p.sinogram[1])
+	dst := viewAs[float32](dstBytes, append([]int{count}, step.item...))
+	src := viewAs[float32](srcBytes, append([]int{count}, p.sinogram...))
+	slab := multiple * max(1, slabFloats/multiple/(p.sinogram[0]*p.sinogram[1]))
+	for first := 0; first < count; first += slab {
+		end := min(first+slab, count)
+		step.record(r, dst.Slice(first, end), src.Slice(first, end))
+	}
 }
 
 //export goFBPRun
 func goFBPRun(id C.scoria_fbp, dst, src *C.scoria_array) C.scoria_status {
-	return with(id, func(ctx context.Context, p *fbpPlan) error { return p.reconstruct(ctx, p.Run, dst, src) })
+	return goFBPRunTensors(id, hostTensor(dst), hostTensor(src))
+}
+
+//export goFBPFilter
+func goFBPFilter(id C.scoria_fbp, dst, src *C.scoria_array) C.scoria_status {
+	return goFBPFilterTensors(id, hostTensor(dst), hostTensor(src))
 }
 
 //export goFBPBackproject
 func goFBPBackproject(id C.scoria_fbp, dst, src *C.scoria_array) C.scoria_status {
-	return with(id, func(ctx context.Context, p *fbpPlan) error { return p.reconstruct(ctx, p.Backproject, dst, src) })
+	return goFBPBackprojectTensors(id, hostTensor(dst), hostTensor(src))
 }
 
-//export goFBPFilter
-func goFBPFilter(id C.scoria_fbp, cRows, cSinograms *C.scoria_array) C.scoria_status {
-	return with(id, func(ctx context.Context, p *fbpPlan) error {
-		dst, src, err := p.stacks(cRows, cSinograms, p.sinogram)
-		if err != nil {
-			return err
-		}
-		filter := func() error { return p.Filter(ctx, catalog.Elements[float32](dst), catalog.Elements[float32](src)) }
-		switch {
-		case address(dst) == address(src):
-			return filter() // a second try would filter the first slabs twice
-		case overlap(dst, src):
-			return errors.New("the output overlaps the sinogram, and is not the same array")
-		}
-		return p.device.makingRoom(filter)
-	})
+//export goFBPRunTensors
+func goFBPRunTensors(id C.scoria_fbp, dst, src *C.scoria_tensor) C.scoria_status {
+	return with(id, func(ctx context.Context, p *fbpPlan) error { return p.run(ctx, p.whole(), dst, src) })
+}
+
+//export goFBPFilterTensors
+func goFBPFilterTensors(id C.scoria_fbp, dst, src *C.scoria_tensor) C.scoria_status {
+	return with(id, func(ctx context.Context, p *fbpPlan) error { return p.run(ctx, p.firstHalf(), dst, src) })
+}
+
+//export goFBPBackprojectTensors
+func goFBPBackprojectTensors(id C.scoria_fbp, dst, src *C.scoria_tensor) C.scoria_status {
+	return with(id, func(ctx context.Context, p *fbpPlan) error { return p.run(ctx, p.secondHalf(), dst, src) })
 }

@@ -19,13 +19,18 @@ type side struct {
 	shape   []int
 }
 
+func (s side) argument(name string) catalog.Argument {
+	return catalog.Argument{Name: name, Dimensions: "...", Types: []catalog.Type{s.element}}
+}
+
 // transforms is an fft.Plan of any pair of types.
 type transforms struct {
-	signal, spectrum side
-	forward, inverse func(ctx context.Context, dst, src *catalog.Array) error
-	free             func()
-	bytes            int
-	hasRun           map[bool]bool // by whether the direction is the inverse
+	signal, spectrum             side
+	forward, inverse             func(ctx context.Context, dst, src *catalog.Array) error // through the plan's own tensors
+	recordForward, recordInverse func(r *engine.Recorder, dst, src *engine.Tensor[byte])
+	free                         func()
+	bytes                        int
+	hasRun                       map[bool]bool // by whether the direction is the inverse
 }
 
 func (t *transforms) Bytes() int { return t.bytes }
@@ -60,6 +65,12 @@ func newTransformsOf[Signal float32 | float64 | complex64 | complex128, Spectrum
 		inverse: func(ctx context.Context, dst, src *catalog.Array) error {
 			return plan.RunInverse(ctx, catalog.Elements[Signal](dst), catalog.Elements[Spectrum](src))
 		},
+		recordForward: func(r *engine.Recorder, dst, src *engine.Tensor[byte]) {
+			plan.Forward(r, viewAs[Spectrum](dst, plan.SpectrumShape()), viewAs[Signal](src, signal.shape))
+		},
+		recordInverse: func(r *engine.Recorder, dst, src *engine.Tensor[byte]) {
+			plan.Inverse(r, viewAs[Signal](dst, signal.shape), viewAs[Spectrum](src, plan.SpectrumShape()))
+		},
 	}, nil
 }
 
@@ -78,6 +89,7 @@ func (*fftPlan) kind() string { return "scoria_fft" }
 func (p *fftPlan) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.device.forget(p)
 	p.device.idle.Put(p.key, p.transforms)
 	p.transforms = nil
 }
@@ -127,19 +139,30 @@ func goFFTSpectrumShape(id C.scoria_fft, dst *C.int64_t, rank C.int64_t) C.scori
 	})
 }
 
-func (p *fftPlan) run(ctx context.Context, cSignal, cSpectrum *C.scoria_array, inverse bool) (err error) {
-	var a arguments
-	signal := a.shaped("the signal", cSignal, p.signal.element, p.signal.shape...)
-	spectrum := a.shaped("the spectrum", cSpectrum, p.spectrum.element, p.spectrum.shape...)
-	if a.err != nil {
-		return a.err
-	}
+func (p *fftPlan) run(ctx context.Context, dst, src *C.scoria_tensor, inverse bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	t := p.transforms
 	if t == nil {
 		return fmt.Errorf("plan: %w", engine.ErrClosed)
 	}
+	signal, spectrum := p.signal.argument("the signal"), p.spectrum.argument("the spectrum")
+	step := catalog.Unary("forward", spectrum, signal, t.recordForward)
+	if inverse {
+		step = catalog.Unary("inverse", signal, spectrum, t.recordInverse)
+	}
+	c := newPlanCall(p, step, dst, src)
+	c.checkShape(signal.Name, c.Arrays[signal.Name], p.signal.shape)
+	c.checkShape(spectrum.Name, c.Arrays[spectrum.Name], p.spectrum.shape)
+	if c.err == nil && c.onHost() && c.borrowable(p.device) == nil {
+		return p.roundTrip(ctx, c.Arrays[signal.Name], c.Arrays[spectrum.Name], inverse)
+	}
+	return c.run(ctx, p.device)
+}
+
+// roundTrip copies through tensors that both directions share, and that stay with the idle transforms.
+func (p *fftPlan) roundTrip(ctx context.Context, signal, spectrum *catalog.Array, inverse bool) (err error) {
+	t := p.transforms
 	transform, dst, src := t.forward, spectrum, signal
 	if inverse {
 		transform, dst, src = t.inverse, signal, spectrum
@@ -157,10 +180,20 @@ func (p *fftPlan) run(ctx context.Context, cSignal, cSpectrum *C.scoria_array, i
 
 //export goFFTForward
 func goFFTForward(id C.scoria_fft, spectrum, signal *C.scoria_array) C.scoria_status {
-	return with(id, func(ctx context.Context, p *fftPlan) error { return p.run(ctx, signal, spectrum, false) })
+	return goFFTForwardTensors(id, hostTensor(spectrum), hostTensor(signal))
 }
 
 //export goFFTInverse
 func goFFTInverse(id C.scoria_fft, signal, spectrum *C.scoria_array) C.scoria_status {
+	return goFFTInverseTensors(id, hostTensor(signal), hostTensor(spectrum))
+}
+
+//export goFFTForwardTensors
+func goFFTForwardTensors(id C.scoria_fft, spectrum, signal *C.scoria_tensor) C.scoria_status {
+	return with(id, func(ctx context.Context, p *fftPlan) error { return p.run(ctx, spectrum, signal, false) })
+}
+
+//export goFFTInverseTensors
+func goFFTInverseTensors(id C.scoria_fft, signal, spectrum *C.scoria_tensor) C.scoria_status {
 	return with(id, func(ctx context.Context, p *fftPlan) error { return p.run(ctx, signal, spectrum, true) })
 }

@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 /* Rises whenever this file gains something. Nothing is ever changed or removed. */
-#define SCORIA_ABI_VERSION 2
+#define SCORIA_ABI_VERSION 3
 
 /* The library's SCORIA_ABI_VERSION, which may differ from the one that a program was compiled with. */
 SCORIA_API int32_t scoria_abi_version(void);
@@ -107,7 +107,7 @@ typedef struct scoria_device_options {
 	/* An index, a UUID, or part of a device's or driver's name. Default: $SCORIA_DEVICE, and then the best. */
 	const char *device;
 	/* The most device memory to keep in idle plans and programs. Default: 1 GiB, or a quarter of the device's
-	 * memory if that is less. A negative value keeps none. */
+	 * memory if that is less, and of that only 32 MiB for all but the latest four. A negative value keeps none. */
 	int64_t cache_bytes;
 	/* Turns on the Khronos validation layer. A call during which it reports anything fails with its message. */
 	int64_t validate;
@@ -177,8 +177,8 @@ typedef struct scoria_tensor {
 /* Runs an op, and returns when its outputs are complete. docs/c-api.md lists the ops, their tensors and options.
  *
  * The tensors come in any order and all have their `size` set. Optional ones may be left out. Host inputs are
- * uploaded and host outputs downloaded, and those may overlap. Buffers are used where they are, and an output in one
- * may overlap another tensor only where the op says so.
+ * uploaded and host outputs downloaded, unless the driver can use them in place, and those may overlap. Buffers are
+ * used where they are, and an output in one may overlap another tensor only where the op says so.
  *
  * `options` is a JSON object, such as {"reproducible": true}, or NULL for the defaults. */
 SCORIA_API scoria_status scoria_call(scoria_device device, const char *op,
@@ -221,6 +221,14 @@ SCORIA_API scoria_status scoria_fbp_filter(scoria_fbp fbp, const scoria_array *r
 /* The second half of scoria_fbp_run. */
 SCORIA_API scoria_status scoria_fbp_backproject(scoria_fbp fbp, const scoria_array *slices, const scoria_array *rows);
 
+/* The same three on tensors, so that either side may be in a buffer. Their names are not read. Since version 3. */
+SCORIA_API scoria_status scoria_fbp_run_tensors(scoria_fbp fbp,
+	const scoria_tensor *slices, const scoria_tensor *sinograms);
+SCORIA_API scoria_status scoria_fbp_filter_tensors(scoria_fbp fbp,
+	const scoria_tensor *rows, const scoria_tensor *sinograms);
+SCORIA_API scoria_status scoria_fbp_backproject_tensors(scoria_fbp fbp,
+	const scoria_tensor *slices, const scoria_tensor *rows);
+
 /* ---- Fourier transforms ---- */
 
 typedef struct scoria_fft_options {
@@ -243,6 +251,13 @@ SCORIA_API scoria_status scoria_fft_get_spectrum_shape(scoria_fft fft, int64_t *
 /* The transforms follow NumPy. Their two arrays may overlap. */
 SCORIA_API scoria_status scoria_fft_forward(scoria_fft fft, const scoria_array *spectrum, const scoria_array *signal);
 SCORIA_API scoria_status scoria_fft_inverse(scoria_fft fft, const scoria_array *signal, const scoria_array *spectrum);
+
+/* The same two on tensors, whose names are not read. In a buffer the two sides lie apart, or are the same complex
+ * array. Since version 3. */
+SCORIA_API scoria_status scoria_fft_forward_tensors(scoria_fft fft,
+	const scoria_tensor *spectrum, const scoria_tensor *signal);
+SCORIA_API scoria_status scoria_fft_inverse_tensors(scoria_fft fft,
+	const scoria_tensor *signal, const scoria_tensor *spectrum);
 
 /* ---- Three-nearest-neighbour interpolation: scoria_call on host arrays ---- */
 

@@ -46,6 +46,30 @@ func (r *recording) float(name string) *engine.Tensor[float32] { return tensor[f
 // Record checks some calls and makes their program. Of the arrays' data it reads only the tables.
 func Record(ctx context.Context, dev *engine.Device, calls ...Call) (*Program, error) {
 	p := new(Program)
+	for _, c := range calls {
+		op, err := find("op", c.Op, ops, Op.name)
+		if err != nil {
+			return nil, err
+		}
+		p.ops = append(p.ops, op)
+	}
+	return p.record(ctx, dev, calls)
+}
+
+// Record is the package's [Record] for one call of this op, which need not be in the catalog.
+func (op Op) Record(ctx context.Context, dev *engine.Device, c Call) (*Program, error) {
+	return (&Program{ops: []Op{op}}).record(ctx, dev, []Call{c})
+}
+
+// Unary returns an op from one array to another that is in no catalog, such as a direction of a plan.
+// record is given their bytes.
+func Unary(name string, output, input Argument, record func(r *engine.Recorder, dst, src *engine.Tensor[byte])) Op {
+	return Op{Name: name, Outputs: []Argument{output}, Inputs: []Argument{input}, record: func(r *recording) {
+		record(r.Recorder, r.tensors[r.Arrays[output.Name]], r.tensors[r.Arrays[input.Name]])
+	}}
+}
+
+func (p *Program) record(ctx context.Context, dev *engine.Device, calls []Call) (*Program, error) {
 	tensors := map[*Array]*engine.Tensor[byte]{}
 	for i, c := range calls {
 		if err := p.place(dev, i, c, tensors); err != nil {
@@ -68,11 +92,7 @@ func Record(ctx context.Context, dev *engine.Device, calls ...Call) (*Program, e
 
 // place checks a call's arrays, and finds a tensor for each that has none yet.
 func (p *Program) place(dev *engine.Device, index int, c Call, tensors map[*Array]*engine.Tensor[byte]) error {
-	op, err := find("op", c.Op, ops, Op.name)
-	if err != nil {
-		return err
-	}
-	p.ops = append(p.ops, op)
+	op := p.ops[index]
 	for _, argument := range op.Arguments() {
 		if err := argument.check(c.Arrays[argument.Name]); err != nil {
 			return fmt.Errorf("%s: %w", op.Name, err)

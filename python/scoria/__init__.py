@@ -5,6 +5,7 @@ The ops for PyTorch are in `scoria.torch`. The library is loaded, and a device o
 
 from ._backprojection import Backprojection
 from ._device import Device, DeviceInfo, MemoryUsage, devices, get_device, set_device
+from ._device_array import DeviceArray, to_device
 from ._errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -25,6 +26,7 @@ __all__ = [
     "ArgumentTypeError",
     "Backprojection",
     "Device",
+    "DeviceArray",
     "DeviceInfo",
     "DeviceLostError",
     "Error",
@@ -36,4 +38,5 @@ __all__ = [
     "devices",
     "get_device",
     "set_device",
+    "to_device",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from ctypes import POINTER, c_char, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
 from typing import Any, ClassVar
 
@@ -26,11 +27,20 @@ TYPES = {
 }
 
 
+@functools.cache
+def type_code(dtype: Any) -> int:
+    """Give the scoria_type of a NumPy type, whose name NumPy is slow to work out."""
+    return TYPES[dtype.name]
+
+
 def c_list(element: Any, values: Any) -> ctypes.Array[Any]:
     return (element * len(values))(*values)  # type: ignore[no-any-return]
 
 
 class Array(ctypes.Structure):
+    """An array in host memory, or one that is `offset` bytes into a buffer. Only a `Tensor` can tell C of those."""
+
+    buffer = offset = 0
     _fields_ = (("data", c_void_p), ("type", c_int32), ("rank", c_int32), ("shape", POINTER(c_int64)))
 
     def __init__(self, owner: object, address: int, type_code: int, shape: tuple[int, ...]) -> None:
@@ -84,6 +94,12 @@ class Tensor(Sized):
         ("offset", c_int64),
     )
 
+    def describe(self, array: Array) -> Tensor:
+        """Fill in all but the name. The array must outlive the call."""
+        self.size, self.type, self.rank, self.shape = ctypes.sizeof(self), array.type, array.rank, array.shape
+        self.data, self.buffer, self.offset = array.data, array.buffer, array.offset
+        return self
+
 
 class FbpOptions(Sized):
     _fields_ = (
@@ -128,6 +144,7 @@ class GraphCacheStats(Sized):
 
 
 _HANDLE, _NEW_HANDLE, _ARRAY, _INTEGERS = c_uint64, POINTER(c_uint64), POINTER(Array), POINTER(c_int64)
+_TENSOR = POINTER(Tensor)
 
 # The arguments of each function that returns a status.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -139,15 +156,18 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scoria_device_clear_cache": (_HANDLE,),
     "scoria_set_profiling": (_HANDLE, c_int32),
     "scoria_list_step_times": (_HANDLE, _INTEGERS, POINTER(StepTime), c_int64),
-    "scoria_call": (_HANDLE, c_char_p, POINTER(Tensor), c_int64, c_char_p),
+    "scoria_buffer_create": (_HANDLE, _NEW_HANDLE, c_int64),
+    "scoria_buffer_write": (_HANDLE, c_void_p, c_int64, c_int64),
+    "scoria_buffer_read": (_HANDLE, c_void_p, c_int64, c_int64),
+    "scoria_call": (_HANDLE, c_char_p, _TENSOR, c_int64, c_char_p),
     "scoria_fbp_create": (_HANDLE, _NEW_HANDLE, POINTER(FbpOptions)),
-    "scoria_fbp_run": (_HANDLE, _ARRAY, _ARRAY),
-    "scoria_fbp_filter": (_HANDLE, _ARRAY, _ARRAY),
-    "scoria_fbp_backproject": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fbp_run_tensors": (_HANDLE, _TENSOR, _TENSOR),
+    "scoria_fbp_filter_tensors": (_HANDLE, _TENSOR, _TENSOR),
+    "scoria_fbp_backproject_tensors": (_HANDLE, _TENSOR, _TENSOR),
     "scoria_fft_create": (_HANDLE, _NEW_HANDLE, POINTER(FftOptions)),
     "scoria_fft_get_spectrum_shape": (_HANDLE, _INTEGERS, c_int64),
-    "scoria_fft_forward": (_HANDLE, _ARRAY, _ARRAY),
-    "scoria_fft_inverse": (_HANDLE, _ARRAY, _ARRAY),
+    "scoria_fft_forward_tensors": (_HANDLE, _TENSOR, _TENSOR),
+    "scoria_fft_inverse_tensors": (_HANDLE, _TENSOR, _TENSOR),
     "scoria_graph_cache_create": (_HANDLE, _NEW_HANDLE, POINTER(GraphCacheOptions)),
     "scoria_graph_cache_get_stats": (_HANDLE, POINTER(GraphCacheStats)),
     "scoria_graph_query_start": (_HANDLE, _NEW_HANDLE, _ARRAY),

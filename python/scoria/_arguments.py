@@ -1,10 +1,13 @@
-"""Checks of the plain values that ctypes would cut short without a word."""
+"""Checks of the values that ctypes or NumPy would cut short without a word."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._errors import ArgumentError, ArgumentTypeError
 
@@ -33,3 +36,13 @@ def text(name: str, value: object) -> bytes:
     if "\0" in value:
         raise ArgumentError(f"{name} is {value!r}, which holds a null character")
     return value.encode(errors="replace")
+
+
+def convert(name: str, values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
+    """Give contiguous, aligned data of a type, copying only if need be. No imaginary part or mask is dropped."""
+    if np.ma.is_masked(values):
+        raise ArgumentError(f"{name} has masked values: fill them first")
+    array = np.asarray(values)
+    if not np.can_cast(array.dtype, dtype, "same_kind"):
+        raise ArgumentTypeError(f"{name} is of type {array.dtype}, want one that converts to {np.dtype(dtype)}")
+    return np.require(array, dtype, ["C", "A"])

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
 from ._arguments import integers, text
-from ._arrays import convert, transform
+from ._arrays import Operand, Output, convert, operand, transform
 from ._device import DeviceLike
 from ._errors import ArgumentError, UnsupportedError
 from ._library import Handle, call, call_for_list
@@ -146,33 +146,28 @@ class Backprojection(Plan):
         self.profile = False
         self.set_profiling(profile)
 
-    def _run(
-        self, function: str, sino: ArrayLike, output: NDArray[np.float32] | None, item_shape: tuple[int, int]
-    ) -> NDArray[np.float32]:
-        stack = convert("sino", sino, _FLOAT32)
+    def _run(self, function: str, sino: ArrayLike, output: Operand | None, item_shape: tuple[int, int]) -> Any:
+        stack = operand("sino", sino, _FLOAT32)
         if stack.shape[-2:] != self.shape:
             raise ArgumentError(f"sino has shape {stack.shape}, want {self.shape} or a stack of those")
-        return transform(
-            function, self._handle, stack, output, stack.shape[:-2] + item_shape, _FLOAT32, may_overlap=False
-        )
+        result = Output(stack.shape[:-2] + item_shape, _FLOAT32, output)
+        return transform(function, self._handle, self.device, result, stack, may_overlap=False)
 
-    def filtered_backprojection(
-        self, sino: ArrayLike, output: NDArray[np.float32] | None = None
-    ) -> NDArray[np.float32]:
+    def filtered_backprojection(self, sino: ArrayLike, output: Operand | None = None) -> Any:
         """Reconstruct sinograms [..., angles, bins] into slices [..., height, width]."""
-        return self._run("scoria_fbp_run", sino, output, self.slice_shape)
+        return self._run("scoria_fbp_run_tensors", sino, output, self.slice_shape)
 
     __call__ = filtered_backprojection
 
-    def backprojection(self, sino: ArrayLike, output: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
+    def backprojection(self, sino: ArrayLike, output: Operand | None = None) -> Any:
         """Backproject with no filter and no scaling."""
-        return self._run("scoria_fbp_backproject", sino, output, self.slice_shape)
+        return self._run("scoria_fbp_backproject_tensors", sino, output, self.slice_shape)
 
-    def sino_filter(self, sino: ArrayLike, output: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
+    def sino_filter(self, sino: ArrayLike, output: Operand | None = None) -> Any:
         """Filter the rows and scale them by pi / angles, ready for `backprojection`."""
-        return self._run("scoria_fbp_filter", sino, output, self.shape)
+        return self._run("scoria_fbp_filter_tensors", sino, output, self.shape)
 
-    def filter_projections(self, sino: ArrayLike, rescale: bool = True) -> NDArray[np.float32]:
+    def filter_projections(self, sino: ArrayLike, rescale: bool = True) -> Any:
         """Give `sino_filter(sino)`, or with rescale=False the same without its factor of pi / angles."""
         rows = self.sino_filter(sino)
         if not rescale and self._is_scaled:

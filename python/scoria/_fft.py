@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._arguments import integers, text
-from ._arrays import convert, transform
+from ._arrays import Operand, Output, operand, transform
 from ._device import DeviceLike
 from ._errors import ArgumentError, ArgumentTypeError, UnsupportedError
 from ._library import Handle, call
@@ -92,17 +92,15 @@ class FFT(Plan):
             )
         self._arguments = {"shape": self.shape, "dtype": type_name, "axes": self.axes, "normalize": normalize}
 
-    def fft(self, array: ArrayLike, output: NDArray[Any] | None = None, do_async: bool = False) -> NDArray[Any]:
-        """Transform a signal. `output` may be `array`.
+    def fft(self, array: ArrayLike, output: Operand | None = None, do_async: bool = False) -> Any:
+        """Transform a signal. `output` may be `array`. Without one, a `DeviceArray` gives a `DeviceArray`.
 
         The result is complete on return whatever `do_async` says, as it is for silx's host arrays.
         """
-        signal = convert("array", array, self.dtype)
-        return transform(
-            "scoria_fft_forward", self._handle, signal, output, self.shape_out, self.dtype_out, may_overlap=True
-        )
+        signal, spectrum = operand("array", array, self.dtype), Output(self.shape_out, self.dtype_out, output)
+        return transform("scoria_fft_forward_tensors", self._handle, self.device, spectrum, signal, may_overlap=True)
 
-    def ifft(self, array: ArrayLike, output: NDArray[Any] | None = None, do_async: bool = False) -> NDArray[Any]:
+    def ifft(self, array: ArrayLike, output: Operand | None = None, do_async: bool = False) -> Any:
         """Transform a spectrum back, in the manner of `fft`."""
-        spectrum = convert("array", array, self.dtype_out)
-        return transform("scoria_fft_inverse", self._handle, spectrum, output, self.shape, self.dtype, may_overlap=True)
+        spectrum, signal = operand("array", array, self.dtype_out), Output(self.shape, self.dtype, output)
+        return transform("scoria_fft_inverse_tensors", self._handle, self.device, signal, spectrum, may_overlap=True)

@@ -64,8 +64,7 @@ def call_op(device: Handle, op: str, arrays: Mapping[str, _abi.Array | None], **
     given = [(name, array) for name, array in arrays.items() if array is not None]
     tensors = (_abi.Tensor * len(given))()
     for tensor, (name, array) in zip(tensors, given):
-        tensor.size, tensor.name, tensor.data = ctypes.sizeof(tensor), name.encode(), array.data
-        tensor.type, tensor.rank, tensor.shape = array.type, array.rank, array.shape
+        tensor.describe(array).name = name.encode()
     call("scoria_call", device, op.encode(), tensors, len(given), json.dumps(options).encode() if options else None)
 
 
@@ -98,6 +97,10 @@ class Handle:
         self._as_parameter_ = value = ctypes.c_uint64()
         self._finalizer = weakref.finalize(self, _release, value, parent)
         call(creator, *([parent] if parent else []), value, argument)
+
+    @property
+    def value(self) -> int:
+        return self._as_parameter_.value
 
     @property
     def closed(self) -> bool:

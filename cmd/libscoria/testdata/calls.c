@@ -111,6 +111,38 @@ static void buffers(void) {
 	HOLDS(usage().used_bytes == before && usage().cached_bytes == 0);
 }
 
+/* Plans take and give buffers too, and their programs go when they do. */
+static void plans(void) {
+	OK(scoria_device_clear_cache(device));
+	scoria_buffer buffer;
+	scoria_fft fft;
+	scoria_fbp fbp;
+	float values[4] = {1, 2, 3, 4}, got[16], want[16];
+	OK(scoria_buffer_create(device, &buffer, 512));
+	OK(scoria_fft_create(device, &fft, &(scoria_fft_options){sizeof(scoria_fft_options), SCORIA_FLOAT32, (int64_t[]){1, 4}, 2}));
+	OK(scoria_fbp_create(device, &fbp, &(scoria_fbp_options){sizeof(scoria_fbp_options), 1, 4}));
+	scoria_tensor host = {TENSOR(NULL, FLOAT32, 1, 4), values}, signal = {TENSOR(NULL, FLOAT32, 1, 4), NULL, buffer, 256};
+	scoria_tensor spectrum = {TENSOR(NULL, COMPLEX64, 1, 3), NULL, buffer}, slice = {TENSOR(NULL, FLOAT32, 4, 4), got};
+	OK(scoria_fft_forward_tensors(fft, &spectrum, &host));
+	OK(scoria_fft_inverse_tensors(fft, &signal, &spectrum));
+	OK(scoria_fbp_run(fbp, ARRAY(want, FLOAT32, 4, 4), ARRAY(values, FLOAT32, 1, 4)));
+	OK(scoria_fbp_run_tensors(fbp, &slice, &signal));
+	HOLDS(near(got, want, 16));
+	memset(got, 0, sizeof got);
+	OK(scoria_fbp_filter_tensors(fbp, &signal, &signal));
+	OK(scoria_fbp_backproject_tensors(fbp, &slice, &signal));
+	HOLDS(near(got, want, 16));
+	EXPECT(scoria_fbp_run_tensors(fbp, &slice, NULL), SCORIA_ERROR_ARGUMENT, "NULL");
+	EXPECT(scoria_fbp_run_tensors(fbp, &(scoria_tensor){TENSOR(NULL, FLOAT32, 4, 4), NULL, buffer, 256}, &signal),
+		SCORIA_ERROR_ARGUMENT, "overlaps");
+	HOLDS(usage().cached_plans == 5);
+	OK(scoria_close(fbp));
+	HOLDS(usage().cached_plans == 2);
+	OK(scoria_close(fft));
+	HOLDS(usage().cached_plans == 1); /* its tables */
+	OK(scoria_close(buffer));
+}
+
 static void in_place(void) {
 	scoria_buffer buffer;
 	float got[4];
@@ -167,6 +199,7 @@ int main(void) {
 	interpolation();
 	attention();
 	buffers();
+	plans();
 	in_place();
 	mistakes();
 	OK(scoria_close(device));

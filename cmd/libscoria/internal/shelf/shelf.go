@@ -16,11 +16,17 @@ type Item interface {
 // It is safe for concurrent use.
 type Shelf struct {
 	MaxItems, MaxBytes int
+	// StaleBytes, if not 0, bounds the items before the latest few. When keys never come back, the shelf then holds
+	// little more than those few.
+	StaleBytes int
 
 	mu    sync.Mutex
 	idle  []shelved // the least recently used first
 	bytes int
 }
+
+// freshItems are spared by StaleBytes: a model's two sizes of layer, each forward and backward.
+const freshItems = 4
 
 type shelved struct {
 	key  string
@@ -81,11 +87,27 @@ func (s *Shelf) trim(maxItems int) (closedAny bool) {
 		oldest := s.idle[0].item
 		evicted, s.idle, s.bytes = append(evicted, oldest), slices.Delete(s.idle, 0, 1), s.bytes-oldest.Bytes()
 	}
+	evicted = append(evicted, s.dropStale()...)
 	s.mu.Unlock()
 	for _, item := range evicted {
 		item.Close()
 	}
 	return len(evicted) > 0
+}
+
+// dropStale removes what does not fit in StaleBytes. A large item goes without taking the older, small ones along.
+func (s *Shelf) dropStale() (dropped []Item) {
+	room := s.StaleBytes
+	for i := len(s.idle) - freshItems - 1; i >= 0 && s.StaleBytes > 0; i-- {
+		item := s.idle[i].item
+		if item.Bytes() <= room {
+			room -= item.Bytes()
+			continue
+		}
+		dropped = append(dropped, item)
+		s.idle, s.bytes = slices.Delete(s.idle, i, i+1), s.bytes-item.Bytes()
+	}
+	return dropped
 }
 
 // Contents returns the number of items and their memory.

@@ -41,3 +41,14 @@ func TestClearSparesWhatIsInUse(t *testing.T) {
 		t.Errorf("closed the idle item %d times and the taken one %d, want 1 and 0", first.closes, second.closes)
 	}
 }
+
+func TestKeysThatNeverComeBackLeaveLittle(t *testing.T) {
+	s, small := Shelf{MaxItems: 99, MaxBytes: 9999, StaleBytes: 25}, &item{bytes: 1}
+	s.Put("small", small)
+	for range 50 {
+		s.Put("large", &item{bytes: 20})
+	}
+	if items, bytes := s.Contents(); items != freshItems+2 || bytes != 20*(freshItems+1)+1 || small.closes != 0 {
+		t.Errorf("holds %d items of %d bytes, want the fresh ones, one more and the small one", items, bytes)
+	}
+}
