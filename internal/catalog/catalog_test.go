@@ -65,7 +65,7 @@ func TestReproducibleCallsAddNothingAtomically(t *testing.T) {
 		gputest.Check(t, err)
 		var profile engine.Profile
 		gputest.Check(t, c.Run(engine.WithProfile(t.Context(), &profile)))
-		for _, kernel := range []string{"attention/scatter", "interp/scatter"} {
+		for _, kernel := range []string{"attention/scatter", "sparse/scatter"} {
 			ran := slices.ContainsFunc(profile.Steps(), func(s engine.StepTime) bool { return s.Name == kernel })
 			if ran != (!reproducible && dev.Info().Features.Has(engine.FloatAtomicAdd)) {
 				t.Errorf("reproducible: %v, and %s ran: %v", reproducible, kernel, ran)

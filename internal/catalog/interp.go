@@ -23,20 +23,17 @@ func init() {
 	register(Op{
 		Name: "interpolate", Public: true,
 		Outputs: []Argument{
-			{Name: "output", Dimensions: "B, C, N"},
+			{Name: "output", Dimensions: "B, C, N", Types: realTypes},
 			{Name: "indices", Dimensions: "B, 3, N", Types: []Type{Int32}, Optional: true},
-			{Name: "weights", Dimensions: "B, 3, N", Optional: true},
+			{Name: "weights", Dimensions: "B, 3, N", Types: realTypes, Optional: true},
 		},
 		Inputs: []Argument{
-			{Name: "points", Dimensions: "B, 3, N"},
-			{Name: "centres", Dimensions: "B, 3, M"},
-			{Name: "features", Dimensions: "B, C, M"},
+			{Name: "points", Dimensions: "B, 3, N", Types: realTypes},
+			{Name: "centres", Dimensions: "B, 3, M", Types: realTypes},
+			{Name: "features", Dimensions: "B, C, M", Types: realTypes},
 		},
 		Options: InterpolateOptions{},
-		record: func(r *recording) {
-			interp.Forward(r.Recorder, r.float("output"), neighbours(r),
-				r.float("points"), r.float("centres"), r.float("features"), interpOptions(r))
-		},
+		record:  recordInterpolation,
 		compare: compareInterpolation,
 		checks: []Check{
 			interpCheck("interp", InterpolateOptions{}),
@@ -46,21 +43,14 @@ func init() {
 		workloads: interpWorkloads,
 	}, Op{
 		Name: "interpolate_backward", Public: true,
-		Outputs: []Argument{{Name: "grad_features", Dimensions: "B, C, M"}},
+		Outputs: []Argument{{Name: "grad_features", Dimensions: "B, C, M", Types: realTypes}},
 		Inputs: []Argument{
-			{Name: "grad_output", Dimensions: "B, C, N"},
+			{Name: "grad_output", Dimensions: "B, C, N", Types: realTypes},
 			{Name: "indices", Dimensions: "B, 3, N", Types: []Type{Int32}},
-			{Name: "weights", Dimensions: "B, 3, N"},
+			{Name: "weights", Dimensions: "B, 3, N", Types: realTypes},
 		},
 		Options: InterpolateOptions{},
-		record: func(r *recording) {
-			opts, dst := interpOptions(r), r.Arrays["grad_features"]
-			centres := dst.Shape[2]
-			if opts.ChannelsLast {
-				centres = dst.Shape[1]
-			}
-			interp.Backward(r.Recorder, r.float("grad_features"), r.float("grad_output"), neighbours(r), centres, opts)
-		},
+		record:  recordInterpolationBackward,
 		compare: func(c Call) float64 {
 			indices, weights := Elements[int32](c.Arrays["indices"]), reference.Widen(c.floats("weights"))
 			sizes := cloudsOf(c.Arrays["grad_output"], c.Arrays["grad_features"])
@@ -68,6 +58,33 @@ func init() {
 			return reference.RelativeL2(c.floats("grad_features"), want)
 		},
 	})
+}
+
+func recordInterpolation(r *recording) {
+	if r.precision("features", "points", "centres", "output", "weights") == Float64 {
+		interp.Forward64(r.Recorder, tensor[float64](r, "output"), neighbours64(r),
+			tensor[float64](r, "points"), tensor[float64](r, "centres"), tensor[float64](r, "features"), interpOptions(r))
+		return
+	}
+	interp.Forward(r.Recorder, r.float("output"), neighbours(r),
+		r.float("points"), r.float("centres"), r.float("features"), interpOptions(r))
+}
+
+func recordInterpolationBackward(r *recording) {
+	opts, shape := interpOptions(r), r.Arrays["grad_features"].Shape
+	centres := shape[2]
+	if opts.ChannelsLast {
+		centres = shape[1]
+	}
+	if r.precision("grad_output", "weights", "grad_features") == Float64 {
+		interp.Backward64(r.Recorder, tensor[float64](r, "grad_features"), tensor[float64](r, "grad_output"), neighbours64(r), centres, opts)
+		return
+	}
+	interp.Backward(r.Recorder, r.float("grad_features"), r.float("grad_output"), neighbours(r), centres, opts)
+}
+
+func neighbours64(r *recording) interp.Neighbours64 {
+	return interp.Neighbours64{Indices: tensor[int32](r, "indices"), Weights: tensor[float64](r, "weights")}
 }
 
 func neighbours(r *recording) interp.Neighbours {

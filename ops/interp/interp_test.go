@@ -54,9 +54,10 @@ func TestBadIndicesFailTheRun(t *testing.T) {
 			program := gputest.Run(t, dev, build)
 			for i, bad := range []int32{-1, 300, math.MaxInt32, math.MinInt32} {
 				indices := slices.Clone(p.indices)
-				indices[(len(indices)-1)*i/3] = bad
+				at := (len(indices) - 1) * i / 3
+				indices[at] = bad
 				gputest.Check(t, near.Indices.Write(t.Context(), indices))
-				gputest.WantError(t, program.Run(t.Context()), name, fmt.Sprintf("index %d ", bad), "300 centres")
+				gputest.WantError(t, program.Run(t.Context()), name, fmt.Sprintf("indices[%d, %d, %d] is %d, want 0 to 299", at/393, at/131%3, at%131, bad))
 			}
 			gputest.Check(t, near.Indices.Write(t.Context(), p.indices))
 			gputest.Check(t, program.Run(t.Context()))

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/nearest"
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
@@ -28,34 +29,25 @@ const (
 // On a device without [engine.PreserveNaN], all that is said here of NaN and infinity rests on the driver doing
 // IEEE arithmetic, which Vulkan does not promise.
 func Search(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], opts Options) Neighbours {
-	dst, _ = search(r, op.Begin(r, "interp.Search"), dst, points, centres, opts.Method)
-	return dst
+	near, _ := search(r, op.Begin(r, "interp.Search"), neighbours[float32](dst), points, centres, opts.Method)
+	return Neighbours(near)
 }
 
-func search(r *engine.Recorder, c op.Call, dst Neighbours, points, centres *engine.Tensor[float32], method Method) (Neighbours, sizes) {
+func search[T op.Real](r *engine.Recorder, c op.Call, dst neighbours[T], points, centres *engine.Tensor[T], method Method) (neighbours[T], sizes) {
 	var s sizes
 	s.clouds, s.points = checkCoordinates(c, "points", points, op.Any)
 	_, s.centres = checkCoordinates(c, "centres", centres, s.clouds)
-	s.checkCounts(r, c)
+	s.checkCounts(c, nearest.MaxItems[T](r))
 	dst.Indices = op.Output(c, "indices", dst.Indices, s.clouds, 3, s.points)
 	dst.Weights = op.Output(c, "weights", dst.Weights, s.clouds, 3, s.points)
 	dst.checkApart(c, points, centres)
 	c.Apart("indices", dst.Indices, dst.Weights)
-	find := chooseMethod(r, c, method, s)
-	if c.Failed() || dst.Indices.Len() == 0 {
-		return dst, s
-	}
-
-	for from, to := range r.Split(s.clouds, 4*walkWords*s.points, 4*recordWords*treeOver(s.centres).records,
-		12*s.points, 4*points.Len()/s.clouds, 4*centres.Len()/s.clouds) {
-		piece := s
-		piece.clouds = to - from
-		find(r, dst.slice(from, to), coordinatesOf(points, from, to), coordinatesOf(centres, from, to), piece)
-	}
+	found := nearest.Search[T]{Indices: dst.Indices, Values: dst.Weights, Weigh: true, Method: checkMethod(c, method, s)}
+	found.Record(r, points, centres)
 	return dst, s
 }
 
-func checkCoordinates(c op.Call, name string, t *engine.Tensor[float32], wantClouds int) (clouds, items int) {
+func checkCoordinates(c op.Call, name string, t engine.AnyTensor, wantClouds int) (clouds, items int) {
 	shape := c.Shape(name, t, wantClouds, op.Any, op.Any)
 	if shape[1] < 3 {
 		c.Failf("%s has shape %v, want at least 3 rows for x, y and z", name, shape)
@@ -63,46 +55,18 @@ func checkCoordinates(c op.Call, name string, t *engine.Tensor[float32], wantClo
 	return shape[0], shape[2]
 }
 
-// coordinatesOf returns a range of clouds. One that comes alone loses its further rows, which may not fit a binding.
-func coordinatesOf(t *engine.Tensor[float32], from, to int) *engine.Tensor[float32] {
-	if to-from == 1 {
-		return t.Index(from).Slice(0, 3).Reshape(1, 3, -1)
-	}
-	return t.Slice(from, to)
-}
-
-// finder records the search of clouds that can be bound whole.
-type finder func(r *engine.Recorder, dst Neighbours, points, centres *engine.Tensor[float32], s sizes)
-
-func chooseMethod(r *engine.Recorder, c op.Call, method Method, s sizes) finder {
+func checkMethod(c op.Call, method Method, s sizes) nearest.Method {
 	switch method {
 	case "":
-		if gridIsFaster(r, s) {
-			return searchGrid
-		}
-		if s.centres > maxExhaustive || treeIsFaster(r, s) {
-			return searchTree
-		}
 	case Tree:
-		return searchTree
+		return nearest.Tree
 	case Exhaustive:
-		if s.centres > maxExhaustive {
-			c.Failf("%d centres, at most %d for the method %q", s.centres, maxExhaustive, Exhaustive)
+		if s.centres > nearest.MaxExhaustive {
+			c.Failf("%d centres, at most %d for the method %q", s.centres, nearest.MaxExhaustive, Exhaustive)
 		}
+		return nearest.Exhaustive
 	default:
 		c.Failf("method %q, want %q or %q", method, Exhaustive, Tree)
 	}
-	return searchExhaustively
-}
-
-// treeIsFaster weighs the tree's costs in pairs of the exhaustive search. They were measured on lavapipe,
-// but for a GPU's fixed cost, which is an estimate for about a hundred small dispatches.
-func treeIsFaster(r *engine.Recorder, s sizes) bool {
-	const perItem = 2300
-	fixed := 2e9
-	if isSoftware(r) {
-		fixed = 2e7
-	}
-	points, centres := float64(s.points), float64(s.centres)
-	return float64(s.clouds)*(points*centres-perItem*(points+centres)) > fixed
+	return nearest.Fastest
 }

@@ -98,7 +98,7 @@ func TestDefaultMethodFollowsTheSizes(t *testing.T) {
 			program := gputest.Run(t, dev, func(r *engine.Recorder) { interp.Search(r, interp.Neighbours{}, points, centres, interp.Options{}) })
 			var profile engine.Profile
 			gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
-			if first := profile.Steps()[0].Name; !strings.HasPrefix(first, "interp/"+want) {
+			if first := profile.Steps()[0].Name; !strings.HasPrefix(first, "nearest/"+want) {
 				t.Errorf("%+v: the search starts with %s, want the %s method", s, first, want)
 			}
 		}

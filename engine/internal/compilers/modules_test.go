@@ -13,22 +13,22 @@ import (
 
 // softwareOnly matches the modules that the GPU family never uses, and says why.
 var softwareOnly = map[string]string{
-	"array/*_serial":            "one thread does a tile's work, to spare a processor the barriers",
-	"attention/*_long":          "64-bit loads, which halve a processor's count of loads",
-	"fft/packed32x*":            "64-bit loads",
-	"interp/gather_pairs":       "64-bit loads",
-	"interp/exhaustive_shuffle": "shuffles in place of shared memory",
-	"interp/grid_*":             "a search that keeps a processor's lanes together",
-	"tomo/ring_sort_first":      "one thread merges a tile's runs, to spare a processor the barriers",
-	"tomo/ring_sort_later":      "the same",
-	"*/*lanes*":                 "written for the SIMD lanes of a processor",
+	"array/*_serial":             "one thread does a tile's work, to spare a processor the barriers",
+	"attention/*_long":           "64-bit loads, which halve a processor's count of loads",
+	"fft/packed32x*":             "64-bit loads",
+	"sparse/gather_pairs":        "64-bit loads",
+	"nearest/exhaustive_shuffle": "shuffles in place of shared memory",
+	"nearest/grid_*":             "a search that keeps a processor's lanes together",
+	"tomo/ring_sort_first":       "one thread merges a tile's runs, to spare a processor the barriers",
+	"tomo/ring_sort_later":       "the same",
+	"*/*lanes*":                  "written for the SIMD lanes of a processor",
 }
 
 // needs lists the modules that a GPU may lack the feature for.
 var needs = map[string]engine.Features{
-	"fft/*64":           engine.Float64,
+	"*/*64":             engine.Float64,
 	"attention/scatter": engine.FloatAtomicAdd,
-	"interp/scatter":    engine.FloatAtomicAdd,
+	"sparse/scatter":    engine.FloatAtomicAdd,
 }
 
 func lookUp[V any](table map[string]V, module string) (value V, found bool) {

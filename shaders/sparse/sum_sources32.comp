@@ -1,0 +1,5 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// sum_sources.glsl in float32.
+
+#include "sum_sources.glsl"
