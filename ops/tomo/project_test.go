@@ -117,7 +117,7 @@ func TestProjectAdjointIsExact(t *testing.T) {
 func TestProjectGivesLineIntegrals(t *testing.T) {
 	const side, rows, distance, sigma = 40, 34, 60.0, 2.5
 	centre := [3]float64{7, -5, 3.5} // x, y and z
-	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0]})
+	dev := anyDevice(t)
 	g := tomo.Geometry{Bins: 48, Angles: awkwardAngles(12), Axis: []float64{22.4}, Height: side, Width: side}
 	g.Beam = tomo.ConeBeam(distance, rows)
 
@@ -140,7 +140,7 @@ func TestProjectGivesLineIntegrals(t *testing.T) {
 }
 
 func TestProjectRefusesBadArguments(t *testing.T) {
-	dev := gputest.Open(t, engine.Options{Device: gputest.Drivers[0]})
+	dev := anyDevice(t)
 	plain := tomo.Geometry{Bins: 8, Angles: tomo.HalfTurn(8)}
 	cone, inside := plain, plain
 	cone.Beam, inside.Beam = tomo.ConeBeam(30, 3), tomo.FanBeam(4)
