@@ -39,6 +39,9 @@ func NewFBP(dev *engine.Device, g tomo.Geometry, opts FBPOptions) (*FBP, error) 
 	if err := g.Check(); err != nil {
 		return nil, named("NewFBP", err)
 	}
+	if !g.Beam.IsParallel() {
+		return nil, named("NewFBP", errors.New("the beam is not parallel: use package recon, or tomo.WeighBeam before the same ops"))
+	}
 	if opts.SlabSlices < 0 {
 		return nil, named("NewFBP", fmt.Errorf("a slab of %d slices, want at least 0", opts.SlabSlices))
 	}

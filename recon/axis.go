@@ -15,19 +15,27 @@ func (j *job) settleAxis(ctx context.Context, s *sample) error {
 	if j.opts.FindTilt && !measuresTilt {
 		j.warn(TiltUnknown, nil, "finding a tilt takes %d rows and the detector has %d, so it is taken as 0.", leastTiltRows, j.scan.rows)
 	}
+	search := j.settleParallelAxis
+	if j.spreads() {
+		search = j.settleBeamAxis
+	}
 	if j.opts.Axis == nil || measuresTilt {
-		o, err := j.readOpposites(ctx, s)
-		if err == nil && measuresTilt {
-			err = j.measureTilt(ctx, o)
-		}
-		if err != nil {
+		if err := search(ctx, s, measuresTilt); err != nil {
 			return err
-		}
-		if j.opts.Axis == nil {
-			j.findAxis(o)
 		}
 	}
 	return j.settleOverlap(ctx, s)
+}
+
+func (j *job) settleParallelAxis(ctx context.Context, s *sample, measuresTilt bool) error {
+	o, err := j.readOpposites(ctx, s)
+	if err == nil && measuresTilt {
+		err = j.measureTilt(ctx, o)
+	}
+	if err == nil && j.opts.Axis == nil {
+		j.takeAxis(j.searchAxis(o))
+	}
+	return err
 }
 
 // opposites are the line integrals that a search compares.
@@ -35,6 +43,8 @@ type opposites struct {
 	*sample
 	search *axis.Search
 	lit    []int // the job's projection for each of the search's angles
+	// readRows gives the line integrals of some of those in other rows.
+	readRows func(ctx context.Context, projections, rows []int) (*sample, error)
 }
 
 // readOpposites plans a search again each time that a projection which it wants turns out to have had no beam.
@@ -42,7 +52,7 @@ func (j *job) readOpposites(ctx context.Context, first *sample) (*opposites, err
 	const mostRounds = 32
 	lost := slices.Clone(first.lost)
 	for round := 1; ; round++ {
-		o := &opposites{lit: allBut(len(j.opts.Angles), lost)}
+		o := &opposites{lit: allBut(len(j.opts.Angles), lost), readRows: j.readIntegrals}
 		o.search = axis.NewSearch(pick(j.opts.Angles, o.lit), j.scan.bins)
 		needed := o.search.Projections()
 		if j.opts.Axis != nil {
@@ -82,9 +92,13 @@ func (o *opposites) band(band, projection, detectorRows int, slope float64) []fl
 	return sum
 }
 
-func (j *job) findAxis(o *opposites) {
+// searchAxis gives one of the job's stored columns.
+func (j *job) searchAxis(o *opposites) axis.Estimate {
 	slope := math.Tan(j.info.Tilt * math.Pi / 180)
-	estimate := o.search.Find(o.bands(), func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) })
+	return o.search.Find(o.bands(), func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) })
+}
+
+func (j *job) takeAxis(estimate axis.Estimate) {
 	estimate.Axis = j.scan.binning().toFile(estimate.Axis)
 	j.info.Axis, j.info.AxisDoubt, j.axisCurve = estimate.Axis, estimate.Doubt, estimate.Curve
 	j.note(AxisFound, values{"axis": estimate.Axis}, "Found the rotation axis at column %.2f, %+.2f from the detector's middle.",
@@ -92,6 +106,15 @@ func (j *job) findAxis(o *opposites) {
 	if estimate.Doubt != "" {
 		j.warn(AxisWeak, values{"axis": estimate.Axis, "doubt": estimate.Doubt}, "that estimate is weak: %s.", estimate.Doubt)
 	}
+}
+
+// readIntegrals is readRows, corrected.
+func (j *job) readIntegrals(ctx context.Context, projections, rows []int) (*sample, error) {
+	s, err := j.readRows(ctx, projections, rows)
+	if err != nil {
+		return nil, err
+	}
+	return s, j.correctSample(ctx, s)
 }
 
 // correctSample turns a sample's counts into line integrals.

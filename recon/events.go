@@ -104,6 +104,14 @@ const (
 	AxisLeans         Kind = "axis_leans"         // a warning: tilt
 )
 
+// The kinds of event about a fan or cone beam.
+const (
+	BeamSpreads   Kind = "beam_spreads"    // beam, fan in degrees, magnification, voxel_size_m
+	ShortScan     Kind = "short_scan"      // arc that the angles cover, and that needed, in degrees
+	ArcTooShort   Kind = "arc_too_short"   // a warning: the same values
+	TurnsOtherWay Kind = "turns_other_way" // a warning: match of opposite rays, and reversed_match
+)
+
 type values = map[string]any
 
 func (j *job) note(kind Kind, facts values, format string, args ...any) {

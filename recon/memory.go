@@ -67,7 +67,11 @@ func (j *job) checkOptions() error {
 			engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
 	}
 	// An empty slab meets every check of the ops.
-	_, err := j.slabChain(j.chain()).Measure(j.dev, 0)
+	byRows := j
+	if g, _ := j.backprojection(); j.streamsCone() {
+		byRows = j.forSinograms(g.Bins)
+	}
+	_, err := byRows.slabChain(j.chain()).Measure(j.dev, 0)
 	return err
 }
 

@@ -37,6 +37,13 @@ type Options struct {
 	// Where a step needs one that is zero, it is read from the scan's file.
 	Energy, DetectorDistance, PixelSize float64
 
+	// SourceDistance, from the source to the axis in metres, selects a cone beam, or a fan beam for one sinogram.
+	// It needs DetectorDistance and PixelSize. See [tomo.Beam] for the geometry: slice k is level with row k, and a
+	// voxel is PixelSize * SourceDistance / (SourceDistance + DetectorDistance).
+	SourceDistance float64
+	// CentreRow is the row that is level with a cone's source, counted as slices are. Nil means the middle.
+	CentreRow *float64
+
 	// Unit, if set, is "cm", "mm" or "um": values are then per that length, and not per pixel of the file.
 	// It needs PixelSize. Whenever that is given or read, the output records the size of a voxel.
 	Unit string
@@ -80,7 +87,7 @@ type Options struct {
 	// TempDir is for a file of decompressed rows, if they do not fit in that memory. Empty means beside the output
 	// of [Plan.Save], or the system's folder for [Plan.Stream], unless those are in memory themselves.
 	TempDir string
-	// SlabRows is how many detector rows are on the device at a time. Zero chooses. Results do not depend on it.
+	// SlabRows is how many detector rows, and slices, are on the device at a time. Zero chooses. Results do not depend on it.
 	SlabRows int
 
 	// OnEvent, if set, hears what was found and assumed.
@@ -93,6 +100,9 @@ type Options struct {
 func (o Options) clone() Options {
 	o.Angles = slices.Clone(o.Angles)
 	o.Filter.Response = slices.Clone(o.Filter.Response)
+	if o.CentreRow != nil {
+		o.CentreRow = new(*o.CentreRow)
+	}
 	if o.Rings != nil {
 		o.Rings = new(*o.Rings)
 	}
@@ -136,6 +146,7 @@ type job struct {
 	// chosen has the file's number for each of the job's projections. skipped counts among the job's, and rises.
 	chosen, skipped []int
 	fields          fieldChoice
+	sweptRow        *int        // the row of a sweep
 	overlaps        bool        // whether overlapStage is on
 	axisCurve       []float64   // of the search, if there was one
 	watch           *rowWatch   // for a run with a preview
@@ -167,10 +178,7 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 	if err := j.settleGeometry(); err != nil {
 		return nil, err
 	}
-	if err := j.settleSetup(); err != nil {
-		return nil, err
-	}
-	if err := j.settleUnit(); err != nil {
+	if err := j.settlePhase(); err != nil {
 		return nil, err
 	}
 	if err := j.readMonitor(); err != nil {
@@ -184,7 +192,7 @@ func newPlan(ctx context.Context, dev *engine.Device, scan *Scan, opts Options, 
 		j.reader.cache.Close()
 		return nil, err
 	}
-	memory, err := j.planMemory(j.chain(), []int{j.scan.rows})
+	memory, err := j.planWhole()
 	if err != nil {
 		j.reader.cache.Close()
 		return nil, err
@@ -238,11 +246,14 @@ func (j *job) settleGeometry() error {
 	if err := j.settleBinning(); err != nil {
 		return err
 	}
+	if err := j.settleSetup(); err != nil {
+		return err
+	}
 	if j.opts.Axis != nil {
 		j.info.Axis = *j.opts.Axis
 	}
 	j.info.Height, j.info.Width = j.geometry().SliceShape()
-	if err := j.geometry().Check(); err != nil {
+	if err := j.checkGeometry(); err != nil {
 		return err
 	}
 	return errors.Join(j.checkAxisOptions(), j.settleNormalised())
@@ -251,6 +262,6 @@ func (j *job) settleGeometry() error {
 func (j *job) geometry() tomo.Geometry {
 	return tomo.Geometry{
 		Bins: j.scan.bins, Angles: j.opts.Angles, Axis: []float64{j.uprightColumn(j.info.Axis)},
-		Height: j.opts.Height, Width: j.opts.Width, Grid: j.opts.Grid,
+		Height: j.opts.Height, Width: j.opts.Width, Grid: j.opts.Grid, Beam: j.beam(),
 	}
 }

@@ -82,18 +82,23 @@ func (j *job) sliceBytes() int { return j.info.Height * j.info.Width * j.convers
 
 // recordSlices adds the stages that make so many slices of a slab, and leaves their samples in dst.
 func (j *job) recordSlices(r *engine.Recorder, dst *engine.Tensor[uint8], stages chain, s *deviceSlab, count int) {
-	c, shape := j.conversion, []int{count, j.info.Height, j.info.Width}
-	if c == nil {
-		stages.record(r, engine.Reinterpret[float32](dst).Reshape(shape...), s)
+	if j.conversion == nil {
+		stages.record(r, engine.Reinterpret[float32](dst).Reshape(count, j.info.Height, j.info.Width), s)
 		return
 	}
 	stages.record(r, nil, s)
+	j.convert(r, dst, s.data)
+}
+
+// convert leaves the integers of some slices in dst.
+func (j *job) convert(r *engine.Recorder, dst *engine.Tensor[uint8], floats *engine.Tensor[float32]) {
+	c, shape := j.conversion, floats.Shape()
 	r.Section("convert", func() {
 		opts := tomo.QuantiseOptions{Low: c.low, High: c.high, Clipped: engine.Scratch[uint32](r, 1)}
 		if c.to == Uint16 {
-			tomo.Quantise(r, engine.Reinterpret[uint16](dst).Reshape(shape...), s.data, opts)
+			tomo.Quantise(r, engine.Reinterpret[uint16](dst).Reshape(shape...), floats, opts)
 		} else {
-			tomo.Quantise(r, dst.Reshape(shape...), s.data, opts)
+			tomo.Quantise(r, dst.Reshape(shape...), floats, opts)
 		}
 		r.Check(opts.Clipped, func(counts []uint32) error {
 			c.clipped.Add(int64(counts[0]))

@@ -50,13 +50,15 @@ func (j *job) readerForRun(rows []int, halo, budget int) *scanReader {
 		r = &scanReader{cache: rowcache.New(j.scan.stacks, j.info.MemoryBytes)}
 	}
 	r.scan, r.flips = j.scan, j.flips()
-	r.tempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(os.TempDir()))
+	r.tempDir = j.tempDir()
 	r.pending = r.stored(withHalos(rows, halo, j.scan.rows))
 	slices.Sort(r.pending)
 	r.cache.SetBudget(budget)
 	r.cache.SpillTo(r.tempDir, true)
 	return r
 }
+
+func (j *job) tempDir() string { return cmp.Or(j.opts.TempDir, rowcache.DirBeside(os.TempDir())) }
 
 func (j *job) reportSpill(r *scanReader) {
 	if bytes := r.cache.SpilledBytes(); bytes > 0 {

@@ -52,7 +52,10 @@ func (j *job) settleSetup() error {
 			return fmt.Errorf("the %s is %s, want a finite one above 0", s.name, s.format(*s.value))
 		}
 	}
-	return j.settlePhase()
+	if err := j.settleBeam(); err != nil {
+		return err
+	}
+	return j.settleUnit()
 }
 
 // need fills in, from the scan's file, those of some settings that the options lack.

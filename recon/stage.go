@@ -24,6 +24,7 @@ var stages = []func(*job) stage{
 	phaseStage,
 	ringStage,
 	tiltStage,
+	beamStage,
 	unitStage,
 	weightStage,
 	overlapStage,

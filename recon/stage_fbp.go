@@ -15,6 +15,9 @@ import (
 
 // weightStage gives each angle its share of the half turn.
 func weightStage(j *job) stage {
+	if j.spreads() {
+		return beamWeightStage(j)
+	}
 	return stage{
 		name:       "weights",
 		parameters: values{"angle_digest": digest(j.opts.Angles)},
@@ -84,18 +87,35 @@ func filterStage(j *job) stage {
 	}
 }
 
-// backprojectStage turns filtered sinograms into slices, and masks them.
-func backprojectStage(j *job) stage {
+// backprojection is that of the filtered rows.
+func (j *job) backprojection() (tomo.Geometry, tomo.BackprojectOptions) {
 	g, radius := j.filteredGeometry()
 	g.Grid = cmp.Or(g.Grid, tomo.Centred)
-	method, circle := cmp.Or(j.opts.Method, tomo.Direct), !j.opts.NoCircle
-	return stage{
+	return g, tomo.BackprojectOptions{Method: cmp.Or(j.opts.Method, tomo.Direct), Circle: !j.opts.NoCircle, Radius: radius}
+}
+
+// backprojectStage turns filtered sinograms into slices, and masks them.
+func backprojectStage(j *job) stage {
+	g, opts := j.backprojection()
+	backproject := stage{
 		name:        "backproject",
-		parameters:  values{"method": string(method), "grid": string(g.Grid), "circle": circle},
+		parameters:  values{"method": string(opts.Method), "grid": string(g.Grid), "circle": opts.Circle},
 		followsAxis: true,
-		record: func(r *engine.Recorder, s *deviceSlab) {
-			opts := tomo.BackprojectOptions{Method: method, Circle: circle, Radius: radius, AxisShift: s.axisShift}
-			s.data = tomo.Backproject(r, s.dst, s.data, g, opts)
-		},
 	}
+	if j.streamsCone() { // streamCone takes the rows from here
+		return backproject
+	}
+	seen := func(rows *engine.Tensor[float32]) *engine.Tensor[float32] { return rows }
+	if g.Beam.IsCone() { // a sweep's one slice has its band as a halo
+		slab := j.coneSlab(*j.sweptRow, 1)
+		g, backproject.halo = slab.within(g), max(slab.first-slab.top, slab.end-1-slab.first)
+		top := slab.top - (slab.first - backproject.halo)
+		seen = func(rows *engine.Tensor[float32]) *engine.Tensor[float32] { return rows.Slice(top, top+g.Beam.Rows) }
+	}
+	backproject.record = func(r *engine.Recorder, s *deviceSlab) {
+		opts := opts
+		opts.AxisShift = s.axisShift
+		s.data = tomo.Backproject(r, s.dst, seen(s.data), g, opts)
+	}
+	return backproject
 }

@@ -118,9 +118,9 @@ func stretchResponse(response []float64, bins, wideBins int) []float64 {
 	return stretched
 }
 
-// gaps are those of a half turn, or of the full one where the far end's rays have no opposite.
+// gaps are those of a half turn, or of the full one where opposite projections cannot stand in for each other.
 func (j *job) gaps(angles []float64) []axis.Gap {
-	if j.overlaps {
+	if j.overlaps || j.spreads() {
 		return axis.Gaps(angles, 2*math.Pi)
 	}
 	return axis.Gaps(angles, math.Pi)

@@ -8,7 +8,9 @@ import (
 // paganin is in the pixels of the sinograms that the stage gets.
 func (j *job) paganin() tomo.Paganin {
 	o := j.opts
-	return tomo.Paganin{DeltaOverBeta: o.Paganin, Energy: o.Energy, Distance: o.DetectorDistance, PixelSize: j.voxelMetres()}
+	// By Fresnel's scaling theorem, a spreading beam gives the fringes of a parallel one at a shorter distance, magnified.
+	distance := o.DetectorDistance / j.magnification()
+	return tomo.Paganin{DeltaOverBeta: o.Paganin, Energy: o.Energy, Distance: distance, PixelSize: j.voxelMetres()}
 }
 
 // settlePhase fills in and checks what phase retrieval needs.
@@ -17,6 +19,9 @@ func (j *job) settlePhase() error {
 		return nil
 	}
 	if err := j.need(j.energy(), j.detectorDistance(), j.pixelSize()); err != nil {
+		return err
+	}
+	if err := j.settleUnit(); err != nil { // which checks a pixel size from the file
 		return err
 	}
 	return j.paganin().Check()
@@ -32,7 +37,7 @@ func phaseStage(j *job) stage {
 		name: "paganin",
 		parameters: values{
 			"paganin": p.DeltaOverBeta, "energy_kev": p.Energy,
-			"detector_distance_m": p.Distance, "pixel_size_m": j.opts.PixelSize,
+			"detector_distance_m": j.opts.DetectorDistance, "pixel_size_m": j.opts.PixelSize,
 		},
 		halo: min(p.Reach(), j.scan.rows-1), // beyond that, the op repeats the edges by itself
 	}

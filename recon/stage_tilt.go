@@ -96,10 +96,7 @@ func (j *job) refineTilt(ctx context.Context, o *opposites, guess axis.Line) (li
 	const windows, leastReach, mostReach = 4, 8, 32
 	reach := min(leastReach+int(math.Abs(guess.Tilt)*float64(j.scan.bins)/2), mostReach)
 	rows := withHalos(spread(j.scan.rows, windows), reach, j.scan.rows)
-	tall, err := j.readRows(ctx, pick(o.lit, o.search.TiltProjections()), rows)
-	if err == nil {
-		err = j.correctSample(ctx, tall)
-	}
+	tall, err := o.readRows(ctx, pick(o.lit, o.search.TiltProjections()), rows)
 	if err != nil {
 		return line, 0, err
 	}

@@ -30,7 +30,9 @@ func (j *job) settleUnit() error {
 }
 
 // voxelMetres is 0 if the pixel size is not known.
-func (j *job) voxelMetres() float64 { return j.opts.PixelSize * float64(j.scan.binning().Columns) }
+func (j *job) voxelMetres() float64 {
+	return j.opts.PixelSize * float64(j.scan.binning().Columns) / j.magnification()
+}
 
 // unitStage makes densities per Options.Unit, or else per pixel of the file however it is binned.
 // The steps after it are linear, so it scales the sinograms, and the last step still writes straight to the output.

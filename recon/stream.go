@@ -39,7 +39,22 @@ func (j *job) stream(ctx context.Context, sink sampleSink, rows []int) (Repairs,
 	if len(rows) == 0 {
 		return Repairs{}, nil
 	}
-	stages := j.chain()
+	if j.streamsCone() {
+		return j.streamCone(ctx, sink, rows)
+	}
+	return j.streamStages(ctx, j.chain(), sink, rows)
+}
+
+// forSinograms returns a copy of the job that can stream stages which leave sinograms of so many bins, in place of
+// slices. The stages must be made from the job itself.
+func (j *job) forSinograms(bins int) *job {
+	byRows := *j
+	byRows.info.Height, byRows.info.Width, byRows.conversion = len(j.opts.Angles), bins, nil
+	return &byRows
+}
+
+// streamStages gives sink what some stages make of each of at least one rising row.
+func (j *job) streamStages(ctx context.Context, stages chain, sink sampleSink, rows []int) (Repairs, error) {
 	runs := [][]int{rows}
 	if stages.halo() > 0 { // a slab cannot then span a gap
 		runs = consecutive(rows)

@@ -33,7 +33,14 @@ func (j *job) checkSweep(axes []float64) error {
 
 // sweep runs the stages that do not follow the axis once, and the rest for each axis.
 func (j *job) sweep(ctx context.Context, sink sampleSink, row int, axes []float64) (Repairs, error) {
+	j = new(*j)
+	j.sweptRow = &row
 	stages := j.chainAtFirst(axes)
+	if j.beam().IsCone() { // the row's whole band is on the device at once
+		if _, err := j.planMemory(stages, []int{1}); err != nil {
+			return Repairs{}, fmt.Errorf("a sweep takes least at the row that is level with the source: %w", err)
+		}
+	}
 	split := slices.IndexFunc(stages, func(s stage) bool { return s.followsAxis })
 	once := stages[:split]
 
@@ -49,7 +56,7 @@ func (j *job) sweep(ctx context.Context, sink sampleSink, row int, axes []float6
 	defer shared.close()
 
 	together := len(axes)
-	if j.overlaps { // the rows' width and the circle depend on the axis
+	if j.overlaps || j.spreads() { // the rows' width, the circle or the weights depend on the axis
 		together = 1
 	}
 	for first := 0; first < len(axes); first += together {

@@ -39,6 +39,8 @@ var mends = []struct {
 	{recon.LostGap, "If the scan was aborted, choose the projections that were taken with --projections."},
 	{recon.FarEndUnused, "For all of it, use --half-acquisition."},
 	{recon.AxisLeans, "Turn it upright with --tilt auto."},
+	{recon.ArcTooShort, "If they are wrong, give others with --angles or --angle-range."},
+	{recon.TurnsOtherWay, "If it does, negate the angles, as in --angle-range 0:-360."},
 	{recon.TiltUnknown, "Give it with --tilt DEG."},
 	{recon.AxisWeak, "Compare others with --sweep, and give one with --axis."},
 	{recon.ValuesClipped, "A wider --range keeps them."},

@@ -37,6 +37,7 @@ type reconCommand struct {
 	Energy           positiveFlag `placeholder:"KEV" help:"The beam's energy. Default: the scan's own."`
 	DetectorDistance units.Length `placeholder:"L" help:"From the axis to the detector, with its unit, as in 20mm. Default: the scan's own."`
 	PixelSize        units.Length `placeholder:"L" help:"A pixel's width, with its unit, as in 0.65um. Default: the scan's own."`
+	beamFlags        `embed:""`
 
 	Axis       axisFlag  `default:"auto" placeholder:"X|auto" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: auto."`
 	Sweep      sweepFlag `placeholder:"A:B:STEP" help:"Make the middle row's slice for each axis from A to B inclusive, to choose among by eye."`
@@ -57,7 +58,7 @@ type reconCommand struct {
 }
 
 func (c *reconCommand) Validate() error {
-	if err := cmp.Or(c.checkArtefactFlags(), c.checkOutputFlags()); err != nil {
+	if err := cmp.Or(c.checkArtefactFlags(), c.checkOutputFlags(), c.checkBeamFlags()); err != nil {
 		return err
 	}
 	switch continues := c.Resume || c.Shard.count > 0; {
@@ -142,6 +143,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 	c.setArtefactOptions(&opts)
 	c.setOutputOptions(&opts)
 	c.setFlawOptions(&opts)
+	c.setBeamOptions(&opts)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
 		a.notef("%s", note)

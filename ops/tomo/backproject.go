@@ -32,6 +32,8 @@ type BackprojectOptions struct {
 	// so that the axis can move without recording again. The axis keeps its pixel in the slice.
 	// A shift that is not finite gives zeros.
 	AxisShift *engine.Tensor[float32]
+	// Add adds to dst, so that a scan can be given a run of angles at a time. It goes with the direct method.
+	Add bool
 }
 
 func (o BackprojectOptions) radius(g Geometry) float64 { return cmp.Or(o.Radius, float64(g.Bins)/2) }
@@ -43,7 +45,12 @@ const anglesPerPass = 1024
 // are interpolated linearly, the last bin reaches to t = Bins, and an angle with t outside [0, Bins) adds nothing.
 // The sum is not scaled: [Filter] does that.
 //
-// rows is (angles, bins) and dst (height, width), or both have a leading dimension of slices.
+// For a fan or cone [Beam], each value is scaled by the square of the pixel's magnification, as Feldkamp's method has it
+// after [WeighBeam] and [Filter]. A row then fades to 0 over the bin beyond each end. A cone's rows are interpolated
+// too, and the first and last repeat beyond the detector, which suits an object that is taller than it.
+//
+// rows is (angles, bins) and dst (height, width), or both have a leading dimension of slices. For a cone, rows is
+// (rows, angles, bins) and dst (slices, height, width).
 // A nil dst gives scratch. It returns dst.
 func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geometry, opts BackprojectOptions) *engine.Tensor[float32] {
 	c := op.Begin(r, "tomo.Backproject")
@@ -61,6 +68,15 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 	if !(opts.Radius >= 0 && opts.Radius <= maxAxis) {
 		c.Failf("a radius of %v, want 0 to %d", opts.Radius, maxAxis)
 	}
+	switch {
+	case opts.Method == Fourier && !g.Beam.IsParallel():
+		c.Failf("the Fourier method is for parallel beams: use the direct method")
+	case opts.Add && (opts.Method == Fourier || dst == nil):
+		c.Failf("Add wants a dst to add to, and the direct method")
+	case g.Beam.IsCone():
+		c.Shape("rows", rows, g.Beam.Rows, angles, bins)
+		leading = []int{g.Beam.sliceCount()}
+	}
 	height, width := g.SliceShape()
 	dst = op.Output(c, "dst", dst, append(leading, height, width)...)
 	c.Apart("dst", dst, rows, opts.AxisShift)
@@ -68,8 +84,12 @@ func Backproject(r *engine.Recorder, dst, rows *engine.Tensor[float32], g Geomet
 		return dst
 	}
 
-	b := newBackprojection(r, g, opts)
 	stack, sinograms := dst.Reshape(-1, height, width), rows.Reshape(-1, angles, bins)
+	if !g.Beam.IsParallel() {
+		backprojectBeam(r, c, stack, sinograms, g, opts)
+		return dst
+	}
+	b := newBackprojection(r, g, opts)
 	if opts.Method == Fourier {
 		sizes := newFourierSizes(g, opts)
 		if need, most := sizes.leastBindingBytes(), r.Device().Info().Limits.BindingBytes; need > most {
@@ -117,7 +137,7 @@ func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) 
 	axisX, axisY := g.axisPixel()
 	b := backprojection{r, engine.Constant(r, g.rays(), len(g.Angles), floatsPerRay), backprojectParams{
 		Size: [2]int{width, height}, Corner: [2]int{-x, -y}, Bins: g.Bins, Angles: len(g.Angles),
-		CircleCentre: [2]float32{float32(axisX), float32(axisY)}, CircleRadius: 1e9,
+		CircleCentre: [2]float32{float32(axisX), float32(axisY)}, CircleRadius: 1e9, Accumulate: opts.Add,
 	}, mirror{}}
 	if usesLanes(r.Device().Info()) {
 		b.mirror = g.findMirror()
@@ -125,22 +145,27 @@ func newBackprojection(r *engine.Recorder, g Geometry, opts BackprojectOptions) 
 	if opts.Circle {
 		b.params.CircleRadius = float32(opts.radius(g))
 	}
-	if opts.AxisShift != nil {
-		shifted := engine.Scratch[float32](r, len(g.Angles), floatsPerRay)
-		for from, to := range r.Split(len(g.Angles), floatBytes*floatsPerRay) {
-			r.Dispatch(op.Kernel("tomo/shift_rays", 0), engine.Grid{to - from}, to-from,
-				shifted.Slice(from, to), b.rays.Slice(from, to), opts.AxisShift)
-		}
-		b.rays = shifted
-	}
+	b.rays = shiftRays(r, b.rays, opts.AxisShift)
 	return b
+}
+
+// shiftRays returns rays whose axis is moved by shift, unless that is nil.
+func shiftRays(r *engine.Recorder, rays, shift *engine.Tensor[float32]) *engine.Tensor[float32] {
+	if shift == nil {
+		return rays
+	}
+	shifted := engine.Scratch[float32](r, rays.Shape()...)
+	for from, to := range r.Split(rays.Len()/floatsPerRay, floatBytes*floatsPerRay) {
+		r.Dispatch(op.Kernel("tomo/shift_rays", 0), engine.Grid{to - from}, to-from, shifted.Slice(from, to), rays.Slice(from, to), shift)
+	}
+	return shifted
 }
 
 // whole records slices that fit their bindings.
 func (b backprojection) whole(dst, rows *engine.Tensor[float32]) {
 	p, m, count := b.params, b.mirror, dst.Shape()[0]
 	b.passes(dst, rows, b.rays, p, count, m.first, m.end, m)
-	p.Accumulate = m.end > 0
+	p.Accumulate = p.Accumulate || m.end > 0
 	b.passes(dst, rows, b.rays, p, count, 0, m.first, mirror{})
 	b.passes(dst, rows, b.rays, p, count, m.end, p.Angles, mirror{})
 }
@@ -151,7 +176,7 @@ func (b backprojection) inPieces(dst, rows *engine.Tensor[float32]) {
 	for top, bottom := range b.r.Split(height, floatBytes*width) {
 		for from, to := range b.r.Split(b.params.Angles, floatBytes*b.params.Bins) {
 			p := b.params
-			p.Size[1], p.Angles, p.Accumulate = bottom-top, to-from, from > 0
+			p.Size[1], p.Angles, p.Accumulate = bottom-top, to-from, p.Accumulate || from > 0
 			p.Corner[1] += top
 			p.CircleCentre[1] -= float32(top)
 			b.passes(dst.Slice(top, bottom), rows.Slice(from, to), b.rays.Slice(from, to), p, 1, 0, p.Angles, mirror{})

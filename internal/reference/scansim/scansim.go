@@ -67,6 +67,9 @@ type Setup struct {
 	Rows, Bins int
 	// Axis is the axis's column at the middle row. Tilt is in degrees, and positive if that grows with the row.
 	Axis, Tilt float64
+	// SourceDistance, in pixels as they are at the axis, makes the beam a cone. The source is level with the row that
+	// is SourceDrop below the middle one.
+	SourceDistance, SourceDrop float64
 	// Photons is the mean count of the open beam above the dark level. Each pixel has its own gain.
 	Photons      float64
 	Flats, Darks int
@@ -140,7 +143,12 @@ func (s Setup) Depths(projection int) []float64 {
 	depths := make([]float64, s.Rows*s.Bins)
 	for pixel := range depths {
 		x, y := float64(pixel%s.Bins)-s.Axis, float64(pixel/s.Bins)-float64(s.Rows-1)/2
-		depths[pixel] = s.Object.depth(sin, cos, x*leanCos-y*leanSin, y*leanCos+x*leanSin)
+		u, v := x*leanCos-y*leanSin, y*leanCos+x*leanSin
+		if s.SourceDistance == 0 {
+			depths[pixel] = s.Object.depth(sin, cos, u, v)
+		} else {
+			depths[pixel] = s.coneDepth(sin, cos, u, v)
+		}
 	}
 	return depths
 }

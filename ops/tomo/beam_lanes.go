@@ -1,0 +1,119 @@
+package tomo
+
+import (
+	"math"
+
+	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/ops/internal/op"
+)
+
+// The sizes of shaders/tomo/beam_backproject_lanes.comp.
+const (
+	laneTile          = 8
+	laneAngles        = 16
+	laneMagnification = 1.7
+)
+
+// suitsLanes reports whether a block of so many slices goes to the kernel whose lanes are slices. For a cone that does
+// not depend on the block, since the two kernels round differently.
+func (b beamBackprojection) suitsLanes(count int) bool {
+	if !op.HasVectorAccess(b.r.Device().Info()) || b.laneBandRows(blockSlices) == 0 {
+		return false
+	}
+	if b.beam.IsCone() {
+		return b.magnifications[1] <= laneMagnification
+	}
+	return count > 1
+}
+
+// laneBandRows is how many rows of pixels have sums that fit a binding.
+func (b beamBackprojection) laneBandRows(depth int) int {
+	return spanFloats(b.r) / (op.CeilDiv(b.params.Size[0], laneTile) * laneTile * laneTile * depth) * laneTile
+}
+
+// A laneBand is some rows of pixels, with their sums for a block of slices.
+type laneBand struct {
+	top, rows int
+	sums      *engine.Tensor[float32]
+	tiles     *engine.Tensor[int32] // nil if none meets the circle
+}
+
+// blockInLanes records count slices from first on.
+func (b beamBackprojection) blockInLanes(first, count int) {
+	runs := op.CeilPowerOfTwo(op.CeilDiv(count, op.Lanes))
+	depth, width, height := runs*op.Lanes, b.params.Size[0], b.params.Size[1]
+	var bands []laneBand
+	for top, step := 0, b.laneBandRows(depth); top < height; top += step {
+		band := laneBand{top: top, rows: min(step, height-top)}
+		band.sums = engine.Scratch[float32](b.r, op.CeilDiv(band.rows, laneTile)*op.CeilDiv(width, laneTile)*laneTile*laneTile*depth)
+		if tiles := b.tilesInCircle(band); len(tiles) > 0 {
+			band.tiles = engine.Constant(b.r, tiles)
+		}
+		b.r.Zero(band.sums)
+		if b.params.Accumulate {
+			b.moveSums(band, first, count, depth, false)
+		}
+		bands = append(bands, band)
+	}
+
+	kernel := op.Kernel("tomo/beam_backproject_lanes", beamUpdateWork*runs*laneAngles, runs, b.beam.IsCone(), laneAngles)
+	for run := range b.packRuns(b.lanePacking(first, depth)) {
+		p := run.params
+		p.FirstSlice = b.beam.FirstSlice + first - b.origin
+		for p.FirstAngle = 0; p.FirstAngle < p.AngleCount; p.FirstAngle += laneAngles {
+			for _, band := range bands {
+				if p.Top = band.top; band.tiles != nil {
+					b.r.Dispatch(kernel, engine.Grid{op.Lanes * laneTile * laneTile, band.tiles.Len() / 2}, p,
+						band.sums, run.packed, run.rays, band.tiles, engine.Reinterpret[uint64](band.sums))
+				}
+			}
+		}
+	}
+	for _, band := range bands {
+		b.moveSums(band, first, count, depth, true)
+	}
+}
+
+// lanePacking has every row that the kernel loads for so many slices from first on, since it does not clamp.
+func (b beamBackprojection) lanePacking(first, depth int) packing {
+	if !b.beam.IsCone() {
+		return packing{first: first, rows: depth, columnStep: depth, pairStep: 2, oddStep: 1}
+	}
+	top, end := b.beam.rowsUnder(b.beam.FirstSlice+first, depth, b.magnifications)
+	top -= (top - b.origin) & 1
+	pairs := op.CeilDiv(end-top, 2) + op.Lanes
+	return packing{first: top, rows: 2 * pairs, columnStep: 2 * pairs, pairStep: 1, oddStep: pairs}
+}
+
+// tilesInCircle lists the column and row of each.
+func (b beamBackprojection) tilesInCircle(band laneBand) (tiles []int32) {
+	away := func(first int, axis float32) float64 {
+		return max(float64(first)-float64(axis), float64(axis)-float64(first+laneTile-1), 0)
+	}
+	for y := 0; y < band.rows; y += laneTile {
+		for x := 0; x < b.params.Size[0]; x += laneTile {
+			if math.Hypot(away(x, b.params.AxisPixel[0]), away(band.top+y, b.params.AxisPixel[1])) <= float64(b.params.CircleRadius)+1 {
+				tiles = append(tiles, int32(x/laneTile), int32(y/laneTile))
+			}
+		}
+	}
+	return tiles
+}
+
+// moveSums copies between a band's sums and count slices from first on.
+func (b beamBackprojection) moveSums(band laneBand, first, count, depth int, toSlices bool) {
+	type params struct {
+		SliceCount                             int
+		Size                                   [2]int
+		AxisPixel                              [2]float32
+		Top                                    int
+		CircleRadius                           float32
+		Offset, SliceStride, FirstSlice, Depth int
+	}
+	size := [2]int{b.params.Size[0], band.rows}
+	for part := range b.bandSpans(first, count, band.top, band.rows, count) {
+		b.r.Dispatch(op.Kernel("tomo/beam_sums_lanes", 4*part.count, toSlices), engine.Grid{size[0], size[1]},
+			params{part.count, size, b.params.AxisPixel, band.top, b.params.CircleRadius, part.offset, part.stride, part.first, depth},
+			part.view, band.sums)
+	}
+}

@@ -1,0 +1,86 @@
+package recon
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/scoria/scoria/recon/internal/axis"
+)
+
+// settleBeamAxis is the search of settleAxis for a fan or cone beam.
+func (j *job) settleBeamAxis(ctx context.Context, s *sample, measuresTilt bool) error {
+	column := float64(j.scan.bins-1) / 2
+	if j.opts.Axis != nil {
+		column = j.scan.binning().fromFile(*j.opts.Axis)
+	}
+	if measuresTilt {
+		o, err := j.newRebinning(s, column, 1).opposites(ctx, (*axis.Search).TiltProjections, s.rowList(), s.bandRows)
+		if err == nil {
+			err = j.measureTilt(ctx, o)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if j.opts.Axis != nil {
+		return nil
+	}
+
+	rows, bandRows := j.levelRows()
+	estimate, err := j.searchFan(ctx, s, column, 1, rows, bandRows)
+	if err == nil && estimate.Doubt != "" && len(s.rowList()) > len(rows) { // the object may be elsewhere
+		var whole axis.Estimate
+		if whole, err = j.searchFan(ctx, s, column, 1, s.rowList(), s.bandRows); matchOf(whole) > matchOf(estimate) {
+			estimate, rows, bandRows = whole, s.rowList(), s.bandRows
+		}
+	}
+	if err != nil {
+		return err
+	}
+	reversed, err := j.searchFan(ctx, s, estimate.Axis, -1, rows, bandRows)
+	if err != nil {
+		return err
+	}
+	j.takeAxis(estimate)
+	if own, other := matchOf(estimate), matchOf(reversed); other > 0.6 && 1-other < 0.7*(1-own)-0.01 {
+		j.warn(TurnsOtherWay, values{"match": own, "reversed_match": other},
+			"opposite rays match better if the scanner turns the other way, with a correlation of %.2f for %.2f.", other, own)
+	}
+	return nil
+}
+
+// levelRows returns bands of rows near the source's level. Only there does a cone measure a line from both sides.
+func (j *job) levelRows() (rows []int, bandRows int) {
+	const mostRows, mostBands = 32, 8
+	beam, all := j.beam(), j.scan.rows
+	// Within so many rows, the two shadows of a point halfway out are under a row apart.
+	count := min(max(int(4*beam.SourceDistance/float64(j.scan.bins)), 4), mostRows, all)
+	bandRows = (count + mostBands - 1) / mostBands
+	count -= count % bandRows
+	centre := beam.CentreRow
+	if j.flips().UpDown {
+		centre = float64(all-1) - centre
+	}
+	top := min(max(int(math.Round(centre-float64(count-1)/2)), 0), all-count)
+	return indexRange(top, top+count), bandRows
+}
+
+// searchFan starts from a rough axis, and searches again if that was far off.
+func (j *job) searchFan(ctx context.Context, s *sample, rough, sense float64, rows []int, bandRows int) (estimate axis.Estimate, err error) {
+	for range 2 {
+		o, err := j.newRebinning(s, rough, sense).opposites(ctx, (*axis.Search).Projections, rows, bandRows)
+		if err != nil {
+			return estimate, err
+		}
+		estimate = j.searchAxis(o)
+		if math.Abs(estimate.Axis-rough) < float64(j.scan.bins)/16 {
+			break
+		}
+		rough = estimate.Axis
+	}
+	return estimate, nil
+}
+
+// matchOf is how well opposite views match about the best axis, up to 1.
+func matchOf(e axis.Estimate) float64 { return slices.Max(append([]float64{0}, e.Curve...)) }
