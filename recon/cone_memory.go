@@ -116,6 +116,9 @@ func (j *job) measureCone(slabs []coneSlab) (conePlan, error) {
 
 // planWhole tells how a run of every slice would divide the memory.
 func (j *job) planWhole() (memoryPlan, error) {
+	if j.iterates() {
+		return j.planWholeSolver()
+	}
 	stages, all := j.chain(), []int{j.scan.rows}
 	if !j.streamsCone() {
 		return j.planMemory(stages, all)

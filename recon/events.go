@@ -24,6 +24,8 @@ var (
 	ErrNoBeam = errors.New("no open beam was found")
 	// ErrMemory means that [Options.MemoryBytes] is too little for a slab.
 	ErrMemory = errors.New("too little memory")
+	// ErrConeMemory means that a solver's whole cone-beam problem does not fit. It is also an [ErrMemory].
+	ErrConeMemory = fmt.Errorf("%w", ErrMemory)
 	// ErrTempFile means that rows that did not fit in [Options.MemoryBytes] could not go to [Options.TempDir] either.
 	ErrTempFile = rowcache.ErrTemporaryFile
 	// ErrOtherJob means that a folder cannot be continued, since it was begun with other parameters.
@@ -84,6 +86,7 @@ const (
 	PixelsIsolated   Kind = "pixels_isolated"    // a warning: pixels
 	RangeFound       Kind = "range_found"        // low, high
 	ValuesClipped    Kind = "values_clipped"     // a warning if a found range clips many: voxels, percent
+	Solved           Kind = "solved"             // solver, iterations, residual, and the median tv_weight if that was chosen
 	ForeignSetAside  Kind = "foreign_set_aside"  // a warning: path of a file that had a slice's name
 )
 

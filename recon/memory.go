@@ -66,6 +66,13 @@ func (j *job) checkOptions() error {
 		return fmt.Errorf("%w: a sinogram or slice takes %s, at most %s in one tensor on this device",
 			engine.ErrOutOfMemory, formatBytes(need), formatBytes(most))
 	}
+	if j.iterates() {
+		if err := j.checkSolver(); err != nil {
+			return err
+		}
+		_, err := j.planSolver(j.scan.rows)
+		return err
+	}
 	// An empty slab meets every check of the ops.
 	byRows := j
 	if g, _ := j.backprojection(); j.streamsCone() {

@@ -73,6 +73,9 @@ type Options struct {
 	// Filter is as for [tomo.Filter], except that the default padding is [tomo.EdgePadding].
 	Filter tomo.FilterOptions
 
+	// Solver, if set, iterates in place of filtered backprojection. It solves for all that the detector sees, and a cone
+	// beam's whole volume at once, whichever rows are asked for. Its Circle and Radius stay 0: see NoCircle.
+	Solver *tomo.SolverOptions
 	// Method is how the filtered rows are backprojected. Empty means [tomo.Direct].
 	Method tomo.Method
 	// Height, Width and Grid are as in [tomo.Geometry].
@@ -102,6 +105,9 @@ func (o Options) clone() Options {
 	o.Filter.Response = slices.Clone(o.Filter.Response)
 	if o.CentreRow != nil {
 		o.CentreRow = new(*o.CentreRow)
+	}
+	if o.Solver != nil {
+		o.Solver = new(*o.Solver)
 	}
 	if o.Rings != nil {
 		o.Rings = new(*o.Rings)
@@ -146,11 +152,12 @@ type job struct {
 	// chosen has the file's number for each of the job's projections. skipped counts among the job's, and rises.
 	chosen, skipped []int
 	fields          fieldChoice
-	sweptRow        *int        // the row of a sweep
-	overlaps        bool        // whether overlapStage is on
-	axisCurve       []float64   // of the search, if there was one
-	watch           *rowWatch   // for a run with a preview
-	conversion      *conversion // for a run that saves integers
+	sweptRow        *int          // the row of a sweep
+	overlaps        bool          // whether overlapStage is on
+	axisCurve       []float64     // of the search, if there was one
+	watch           *rowWatch     // for a run with a preview
+	conversion      *conversion   // for a run that saves integers
+	solved          *solvedVolume // for a run that has a cone beam's solution already
 	// formatVersion is that of the output, which decides the arithmetic. See stage.since.
 	formatVersion int
 	stages        []func(*job) stage

@@ -111,6 +111,12 @@ func (j *job) convert(r *engine.Recorder, dst *engine.Tensor[uint8], floats *eng
 // The range holds all but the most extreme values of each, with room for the slices between them.
 func (j *job) findRange(ctx context.Context) error {
 	const sliceCount, mostSamples, extremeShare, room = 12, 1 << 18, 1e-4, 0.1
+	if j.solvesWhole() { // the run then takes its slices from the same solution
+		var err error
+		if j.solved, err = j.solveWhole(ctx); err != nil {
+			return err
+		}
+	}
 	trial := *j
 	trial.conversion, trial.opts.OnEvent, trial.opts.Notify = nil, nil, nil
 	low, high := math.Inf(1), math.Inf(-1)

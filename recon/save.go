@@ -69,7 +69,7 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 	j := p.job // a copy, which a folder that is continued adjusts
 	var err error
 	opts.FirstRow, opts.EndRow, err = j.rowsOf(opts.FirstRow, cmp.Or(opts.EndRow, j.scan.binning().storedRows))
-	if err := errors.Join(err, opts.checkSweep(), opts.checkSamples(), j.checkSweep(opts.Sweep)); err != nil {
+	if err := errors.Join(err, opts.checkSweep(), opts.checkSamples(), j.checkSweep(opts.Sweep), j.checkShards(opts.Shards)); err != nil {
 		return Saved{}, err
 	}
 	if len(opts.Sweep) > 0 {

@@ -95,6 +95,9 @@ func (j *job) chain() (c chain) {
 			c = append(c, s)
 		}
 	}
+	if j.iterates() {
+		return j.forSolver(c)
+	}
 	return c
 }
 

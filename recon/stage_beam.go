@@ -55,7 +55,7 @@ func (j *job) reportArc() {
 	case arc < needed-max(2*step, math.Pi/90):
 		j.warn(ArcTooShort, facts, "the angles cover %.4g°, short of the %.4g° that are a half turn and the fan, "+
 			"so slices will be shaded and streaked away from the axis.", facts["arc"], facts["needed"])
-	default:
+	case !j.iterates():
 		j.note(ShortScan, facts, "The angles cover %.4g°, so lines that are measured twice get Parker's weights.", facts["arc"])
 	}
 	j.warnOfGaps(2*math.Pi - arc)

@@ -135,6 +135,9 @@ func (j *job) reportLost(leftOut []int) {
 	n := len(j.opts.Angles)
 	if dark := pick(j.chosen, allBut(n, slices.Sorted(slices.Values(slices.Concat(allBut(n, leftOut), j.skipped))))); dark != nil {
 		mend := "weighed their neighbours up"
+		if j.iterates() {
+			mend = "solved without them"
+		}
 		if phaseStage(j).onProjections != nil { // a window keeps no marks
 			mend = "put copies of their neighbours in their place"
 		}

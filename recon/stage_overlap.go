@@ -49,12 +49,16 @@ func (j *job) settleOverlap(ctx context.Context, s *sample) (err error) {
 		}
 	}
 	j.settleSlice()
+	offCentre := "The axis of this full turn is off centre, so the overlap is weighed."
+	if j.iterates() {
+		offCentre = "The axis of this full turn is off centre, which the solver allows for."
+	}
 	switch facts := (values{"axis": column}); {
 	case j.overlaps && !j.opts.HalfAcquisition && offset > bins/8:
-		j.note(FarEndUnused, facts, "The axis of this full turn is off centre, so the overlap is weighed. "+
-			"The detector's far end reaches %.0f pixels from it, and the slice's circle %.0f.", bins/2+offset, bins/2)
+		j.note(FarEndUnused, facts, "%s The detector's far end reaches %.0f pixels from it, and the slice's circle %.0f.",
+			offCentre, bins/2+offset, bins/2)
 	case j.overlaps:
-		j.note(OverlapWeighed, facts, "The axis of this full turn is off centre, so the overlap is weighed.")
+		j.note(OverlapWeighed, facts, "%s", offCentre)
 	case offset > bins/4:
 		j.warn(AxisOffCentre, facts, "the axis %g is far from the middle of the detector's %g columns. "+
 			"Values are right only as far from it as the detector's nearer end.", column, bins)

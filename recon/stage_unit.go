@@ -34,18 +34,25 @@ func (j *job) voxelMetres() float64 {
 	return j.opts.PixelSize * float64(j.scan.binning().Columns) / j.magnification()
 }
 
+// unitFactor turns values per voxel into the output's.
+func (j *job) unitFactor() float64 {
+	if j.opts.Unit != "" {
+		return unitMetres[j.opts.Unit] / j.voxelMetres()
+	}
+	return 1 / float64(j.scan.binning().Columns)
+}
+
 // unitStage makes densities per Options.Unit, or else per pixel of the file however it is binned.
 // The steps after it are linear, so it scales the sinograms, and the last step still writes straight to the output.
 func unitStage(j *job) stage {
 	s := stage{name: "unit", parameters: values{}}
-	factor := 1 / float64(j.scan.binning().Columns)
 	if j.opts.PixelSize != 0 {
 		s.parameters["pixel_size_m"], s.parameters[arrayfile.VoxelSizeKey] = j.opts.PixelSize, toDigits(j.voxelMetres()*1e6, 12)
 	}
 	if j.opts.Unit != "" {
-		s.parameters["unit"], factor = j.opts.Unit, unitMetres[j.opts.Unit]/j.voxelMetres()
+		s.parameters["unit"] = j.opts.Unit
 	}
-	if factor != 1 {
+	if factor := j.unitFactor(); factor != 1 {
 		s.record = func(r *engine.Recorder, s *deviceSlab) { tomo.Scale(r, s.data, s.data, factor) }
 	}
 	return s

@@ -39,6 +39,9 @@ func (j *job) stream(ctx context.Context, sink sampleSink, rows []int) (Repairs,
 	if len(rows) == 0 {
 		return Repairs{}, nil
 	}
+	if j.iterates() {
+		return j.solve(ctx, sink, rows)
+	}
 	if j.streamsCone() {
 		return j.streamCone(ctx, sink, rows)
 	}

@@ -22,6 +22,9 @@ func (p *Plan) Sweep(ctx context.Context, sink Sink, row int, axes []float64) (R
 }
 
 func (j *job) checkSweep(axes []float64) error {
+	if j.iterates() && len(axes) > 0 {
+		return errors.New("a sweep is by filtered backprojection: choose the axis without the solver, and then give it")
+	}
 	b := j.scan.binning()
 	for _, axis := range axes {
 		if !(axis >= float64(b.First) && axis <= float64(b.End-1)) {

@@ -97,11 +97,16 @@ func (a *app) summarize(summary any) error {
 	return json.NewEncoder(a.stdout).Encode(summary)
 }
 
+// onTerminal reports whether messages go to one.
+func (a *app) onTerminal() bool {
+	file, ok := a.stderr.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // progress shows a bar with the time left, on a terminal only.
 func (a *app) progress(total int, what string) *progressbar.ProgressBar {
-	file, ok := a.stderr.(*os.File)
 	return progressbar.NewOptions(total,
-		progressbar.OptionSetVisibility(ok && total > 1 && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionSetVisibility(total > 1 && a.onTerminal()),
 		progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(what),
 		progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())

@@ -17,7 +17,7 @@ import (
 )
 
 // passingCases are patterns of the folders of simulated scans that must pass.
-var passingCases = []string{"input-*", "scan-*", "geometry-cone"}
+var passingCases = []string{"input-*", "scan-*", "geometry-*"}
 
 // A caseRun is a command line, and what it must give. It is one of the runs in a folder's case.json.
 type caseRun struct {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
@@ -44,24 +43,24 @@ func (c *fbpCommand) Run(a *app) error {
 		return err
 	}
 	defer input.Close()
-	stack, err := newSinogramStack(input)
+	stack, err := newPlaneStack(input, "angle", "bin")
 	if err != nil {
 		return err
 	}
-	radians, unit, err := c.radians(a, stack.angles)
+	radians, unit, err := c.radians(a, stack.height)
 	if err != nil {
 		return err
 	}
-	axis := float64(stack.bins-1) / 2
+	axis := float64(stack.width-1) / 2
 	if c.Axis != nil {
 		axis = *c.Axis
 	}
-	g := c.geometry(stack.bins, radians, axis)
+	g := c.geometry(stack.width, radians, axis)
 	if err := g.Check(); err != nil {
 		return fmt.Errorf("%s: %w", c.Sinogram, err)
 	}
-	if axis < 0 || axis > float64(stack.bins-1) {
-		a.notef("Warning: the axis %g is outside the detector's columns, 0 to %d.", axis, stack.bins-1)
+	if axis < 0 || axis > float64(stack.width-1) {
+		a.notef("Warning: the axis %g is outside the detector's columns, 0 to %d.", axis, stack.width-1)
 	}
 
 	dev, err := a.openDevice()
@@ -79,7 +78,7 @@ func (c *fbpCommand) Run(a *app) error {
 	height, width := g.SliceShape()
 	shape := slices.Concat(input.Shape()[:len(input.Shape())-2], []int{height, width})
 	record := arrayfile.Metadata{
-		"input": c.Sinogram, "angles": stack.angles, "angle_unit": unit, "axis": axis, "filter": c.Filter,
+		"input": c.Sinogram, "angles": stack.height, "angle_unit": unit, "axis": axis, "filter": c.Filter,
 		"padding": c.Padding, "grid": c.Grid, "method": c.Method, "circle": c.Circle,
 		"device": dev.Info().Name, "version": version.Module(),
 	}
@@ -99,7 +98,7 @@ func (c *fbpCommand) writing() volume.Options {
 }
 
 // reconstruct streams the stack to the output, which appears together with its preview or not at all.
-func (c *fbpCommand) reconstruct(a *app, fbp *pipeline.FBP, stack sinogramStack, shape []int, record arrayfile.Metadata) error {
+func (c *fbpCommand) reconstruct(a *app, fbp *pipeline.FBP, stack planeStack, shape []int, record arrayfile.Metadata) error {
 	bar := a.progress(stack.count, "slices")
 	defer bar.Close()
 	opts := c.writing()
@@ -124,34 +123,4 @@ func (c *fbpCommand) reconstruct(a *app, fbp *pipeline.FBP, stack sinogramStack,
 	}
 	_, err = output.Commit(a.ctx)
 	return err
-}
-
-// sinogramStack is an array file of one sinogram or many.
-type sinogramStack struct {
-	array               *arrayfile.Array
-	count, angles, bins int
-}
-
-func newSinogramStack(array *arrayfile.Array) (sinogramStack, error) {
-	shape := array.Shape()
-	if len(shape) != 2 && len(shape) != 3 || array.Len() == 0 {
-		return sinogramStack{}, fmt.Errorf("%s has shape %s, want (angles, bins) or (slices, angles, bins), and none of them 0",
-			array.Name(), arrayfile.FormatShape(shape))
-	}
-	angles, bins := shape[len(shape)-2], shape[len(shape)-1]
-	return sinogramStack{array, array.Len() / (angles * bins), angles, bins}, nil
-}
-
-func (s sinogramStack) read(dst []float32, first int) error {
-	area, skipped := s.angles*s.bins, 3-len(s.array.Shape())
-	start, count := []int{first, 0, 0}, []int{len(dst) / area, s.angles, s.bins}
-	if err := arrayfile.ReadBox(s.array, dst, start[skipped:], count[skipped:]); err != nil {
-		return err
-	}
-	if at := firstNonFinite(dst); at >= 0 {
-		names, index := []string{"slice", "angle", "bin"}, []int{first + at/area, at % area / s.bins, at % s.bins}
-		return fmt.Errorf("%s has %v at index %s, as (%s): repair or remove it, since it would spread over the slice",
-			s.array.Name(), dst[at], arrayfile.FormatShape(index[skipped:]), strings.Join(names[skipped:], ", "))
-	}
-	return nil
 }

@@ -29,6 +29,7 @@ type commandLine struct {
 	FBP         fbpCommand         `cmd:"" name:"fbp" help:"Reconstruct slices from sinograms by filtered backprojection."`
 	Recon       reconCommand       `cmd:"" help:"Reconstruct a raw scan: flats, darks, rotation axis and all."`
 	ReconCheck  reconCheckCommand  `cmd:"" help:"Check that a folder from recon has all its slices."`
+	Project     projectCommand     `cmd:"" help:"Give the line integrals through a volume, for a parallel, fan or cone beam."`
 	FFT         fftCommand         `cmd:"" name:"fft" help:"Fourier-transform an array, as NumPy does."`
 	Interpolate interpolateCommand `cmd:"" help:"Give each point the features of its three nearest centres, forward and backward."`
 	Attend      attendCommand      `cmd:"" help:"Run multi-scale deformable attention, forward and backward."`

@@ -26,6 +26,7 @@ var mends = []struct {
 	{recon.ErrNoEnergy, "give it with --energy"},
 	{recon.ErrNoDetectorDistance, "give it with --detector-distance"},
 	{recon.ErrNoPixelSize, "give it with --pixel-size"},
+	{recon.ErrConeMemory, "raise --memory if there is more, make it smaller with --bin, or use --solver fbp"},
 	{recon.ErrMemory, "raise --memory, or lower --slab-rows or --slice-shape"},
 	{recon.ErrTempFile, "give a folder with more room in --temp-dir, or raise --memory"},
 

@@ -47,6 +47,7 @@ type reconCommand struct {
 	Padding    string `default:"edge" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
 	Circle     bool   `default:"true" negatable:"" help:"Zero the pixels more than half the detector's width from the axis. On by default."`
 
+	solverFlags `embed:""`
 	outputFlags `embed:""`
 
 	Rows     rowsFlag  `placeholder:"A:B" help:"Only the detector rows from A up to, but without, B."`
@@ -58,7 +59,7 @@ type reconCommand struct {
 }
 
 func (c *reconCommand) Validate() error {
-	if err := cmp.Or(c.checkArtefactFlags(), c.checkOutputFlags(), c.checkBeamFlags()); err != nil {
+	if err := cmp.Or(c.checkArtefactFlags(), c.checkOutputFlags(), c.checkBeamFlags(), c.checkSolverFlags()); err != nil {
 		return err
 	}
 	switch continues := c.Resume || c.Shard.count > 0; {
@@ -100,6 +101,11 @@ func (c *reconCommand) Run(a *app) error {
 	opts, err := c.options(a, scan)
 	if err != nil {
 		return err
+	}
+	if opts.Solver != nil {
+		display := &iterationDisplay{app: a}
+		defer display.clear()
+		opts.Solver.Progress, save.Progress = display.show, nil
 	}
 	dev, err := a.openDevice()
 	if err != nil {
@@ -144,6 +150,7 @@ func (c *reconCommand) options(a *app, scan *recon.Scan) (opts recon.Options, er
 	c.setOutputOptions(&opts)
 	c.setFlawOptions(&opts)
 	c.setBeamOptions(&opts)
+	c.setSolverOptions(&opts, c.findings)
 	var note string
 	if opts.Angles, note, err = c.angles(a, scan); note != "" {
 		a.notef("%s", note)

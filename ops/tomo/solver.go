@@ -88,6 +88,8 @@ type SolverProgress struct {
 	Iteration, Iterations int
 	// Residual is the batch's ‖Ax − b‖ / ‖b‖ after this iteration.
 	Residual float64
+	// Done is the share of the whole run that is finished, up to 1.
+	Done float64
 }
 
 // Solution tells how a run went.
@@ -232,7 +234,7 @@ func (s *Solver) solve(ctx context.Context, count int, load, store transfer) (So
 	defer s.mutex.Unlock()
 	volumeLen, rayLen := s.steps.problemLens()
 	input, output := s.steps.rays.Reshape(-1), s.steps.voxels.Reshape(-1)
-	t := tally{misfits: make([]float64, s.steps.opts.Iterations)}
+	t := tally{problems: count, misfits: make([]float64, s.steps.opts.Iterations)}
 	for from, batch := 0, s.steps.problems(); from < count; from += batch {
 		to := min(from+batch, count)
 		if to-from < batch {
@@ -256,8 +258,9 @@ func (s *Solver) solve(ctx context.Context, count int, load, store transfer) (So
 	return Solution{Residuals: t.misfits, TVWeights: t.weights}, nil
 }
 
-// tally sums the squares of the batches' data and misfits, and lists their weights.
+// tally sums the squares of a run's data and misfits, and lists its weights.
 type tally struct {
+	problems         int
 	data             float64
 	misfits, weights []float64
 }
@@ -295,6 +298,7 @@ func (s *Solver) solveBatch(ctx context.Context, t *tally, from, to int) error {
 			t.misfits[progress.Iteration] += misfit
 			progress.Iteration++
 			progress.Residual = relativeResidual(misfit, last.total(dataSquares, to-from))
+			progress.Done = float64(from*opts.Iterations+(to-from)*progress.Iteration) / float64(t.problems*opts.Iterations)
 			if opts.Progress != nil {
 				opts.Progress(progress)
 			}

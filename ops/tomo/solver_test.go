@@ -193,7 +193,8 @@ func TestSolverReportsEachIterationAndStops(t *testing.T) {
 		t.Fatalf("heard of %d iterations, want 37", len(heard))
 	}
 	for i, p := range heard {
-		if want := (tomo.SolverProgress{Slices: 1, Iteration: i + 1, Iterations: 37, Residual: solution.Residuals[i]}); p != want {
+		want := tomo.SolverProgress{Slices: 1, Iteration: i + 1, Iterations: 37, Residual: solution.Residuals[i], Done: float64(i+1) / 37}
+		if p != want {
 			t.Errorf("heard %+v, want %+v", p, want)
 		}
 	}
