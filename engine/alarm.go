@@ -22,7 +22,7 @@ func (r *Recorder) withAlarm(kernel *specialized, uses []use) []use {
 		words := &allocation{dev: r.dev, owner: r, role: roleCheck}
 		r.alarms = &alarms{words: words, stride: r.dev.physical.info.Limits.BindingAlignment}
 		// It is judged first, since loops that were cut short may be why another check fails.
-		r.checks = slices.Insert(r.checks, 0, runCheck{words, r.alarms.verdict})
+		r.checks = slices.Insert(r.checks, 0, runCheck{copy: words, verdict: r.alarms.verdict, inPlace: true})
 	}
 	a := r.alarms
 	word := region{a.words, a.words.size, 4}

@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/scoria/scoria/engine/internal/suballoc"
+	"github.com/scoria/scoria/vk"
 )
 
 const (
@@ -14,7 +18,7 @@ const (
 	maxIdleBytes = 256 << 20
 )
 
-// allocation is the memory behind one tensor and all its views.
+// allocation is the memory behind one tensor and all its views, or behind one image.
 type allocation struct {
 	lifetime
 	dev    *Device
@@ -170,22 +174,70 @@ func (m *allocator) growRoomyOrTight(a *allocation, roomy int, p purpose, r reac
 
 // grow puts an allocation in a new block of the given size.
 func (m *allocator) grow(a *allocation, size int, p purpose, r reach) error {
-	if m.limit > 0 && m.reserved+size > m.limit {
-		return fmt.Errorf("%w: the limit is %d bytes: %s", ErrOutOfMemory, m.limit, outOfMemoryAdvice)
-	}
-	b, err := m.newBlock(size, p, r)
-	if err != nil {
+	if err := m.checkLimit(size); err != nil {
 		return err
 	}
+	b, err := m.newBlock(size, p, r)
+	if err == nil {
+		m.startBlock(a, b)
+	}
+	return err
+}
+
+// startBlock takes charge of a new block, and puts an allocation in it.
+func (m *allocator) startBlock(a *allocation, b *block) {
 	m.blocks = append(m.blocks, b)
-	m.reserved += size
+	m.reserved += b.size
 	m.take(a, b)
+}
+
+// placeImage gives an image a block of its own, which keeps it clear of buffers as bufferImageGranularity asks.
+// On success the block owns the image.
+func (m *allocator) placeImage(a *allocation, image vk.Image) (err error) {
+	d := m.dev
+	var needs vk.MemoryRequirements
+	d.vk.GetImageMemoryRequirements(d.handle, image, &needs)
+	a.size = int(needs.Size)
+	if limit := d.info.Limits.TensorBytes; a.size > limit {
+		return fmt.Errorf("%w: the image takes %d bytes, at most %d", ErrOutOfMemory, a.size, limit)
+	}
+	b := &block{image: image, size: a.reserved(), purpose: forDevice, space: suballoc.New(a.reserved())}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, r := range []reach{fastOnly, fastOnly, anyKind, pastBudget} { // again, once idle blocks are given up
+		err = cmp.Or(m.checkLimit(b.size), m.checkCount())
+		if err == nil {
+			err = d.allocateMemory(b, needs, r)
+		}
+		if !errors.Is(err, ErrOutOfMemory) {
+			break
+		}
+		m.trim(0)
+	}
+	if err != nil {
+		return fmt.Errorf("%d bytes, with %d in use: %w", a.size, m.used, err)
+	}
+	m.startBlock(a, b)
+	return nil
+}
+
+func (m *allocator) checkLimit(more int) error {
+	if m.limit > 0 && m.reserved+more > m.limit {
+		return fmt.Errorf("%w: the limit is %d bytes: %s", ErrOutOfMemory, m.limit, outOfMemoryAdvice)
+	}
+	return nil
+}
+
+func (m *allocator) checkCount() error {
+	if most := int(m.dev.physical.properties.Limits.MaxMemoryAllocationCount); len(m.blocks)+len(m.lent) >= most {
+		return fmt.Errorf("%w: the driver allows %d allocations: %s", ErrOutOfMemory, most, outOfMemoryAdvice)
+	}
 	return nil
 }
 
 func (m *allocator) newBlock(size int, p purpose, r reach) (*block, error) {
-	if most := int(m.dev.physical.properties.Limits.MaxMemoryAllocationCount); len(m.blocks)+len(m.lent) >= most {
-		return nil, fmt.Errorf("%w: the driver allows %d allocations: %s", ErrOutOfMemory, most, outOfMemoryAdvice)
+	if err := m.checkCount(); err != nil {
+		return nil, err
 	}
 	b, err := m.dev.newBlock(size, p, r)
 	if err == nil && b.spilt {
@@ -207,12 +259,13 @@ func (m *allocator) free(a *allocation) {
 	}
 }
 
-// trim destroys idle blocks until at most keep bytes of them are left. The newest stay, and no spilt one does.
+// trim destroys idle blocks until at most keep bytes of them are left. The newest stay, but not one
+// that is spilt or an image's.
 func (m *allocator) trim(keep int) {
 	for i, b := range slices.Backward(m.blocks) {
 		switch {
 		case !b.space.Idle():
-		case b.size <= keep && !b.spilt:
+		case b.size <= keep && !b.spilt && b.image == 0:
 			keep -= b.size
 		default:
 			m.dev.destroyBlock(b)

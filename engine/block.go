@@ -10,13 +10,14 @@ import (
 )
 
 const bufferUsage = vk.BufferUsageStorageBufferBit | vk.BufferUsageUniformBufferBit |
-	vk.BufferUsageVertexBufferBit | vk.BufferUsageIndexBufferBit |
+	vk.BufferUsageVertexBufferBit | vk.BufferUsageIndexBufferBit | vk.BufferUsageIndirectBufferBit |
 	vk.BufferUsageTransferSrcBit | vk.BufferUsageTransferDstBit
 
-// block is one allocation from the driver, with one buffer across all of it.
+// block is one allocation from the driver, with one buffer or image across all of it.
 type block struct {
 	memory  vk.DeviceMemory
 	buffer  vk.Buffer
+	image   vk.Image
 	size    int
 	purpose purpose
 	spilt   bool // in a slower kind of memory than its purpose wants
@@ -35,7 +36,9 @@ func (d *Device) newBlock(size int, p purpose, r reach) (*block, error) {
 	if err := create("vkCreateBuffer", d.vk.CreateBuffer, d.handle, &info, &b.buffer); err != nil {
 		return nil, err
 	}
-	err := d.allocateMemory(b, r)
+	var needs vk.MemoryRequirements
+	d.vk.GetBufferMemoryRequirements(d.handle, b.buffer, &needs)
+	err := d.allocateMemory(b, needs, r)
 	if err == nil {
 		err = d.bindAndMap(b)
 	}
@@ -47,9 +50,7 @@ func (d *Device) newBlock(size int, p purpose, r reach) (*block, error) {
 }
 
 // allocateMemory takes the best type that is within reach and has room.
-func (d *Device) allocateMemory(b *block, r reach) error {
-	var needs vk.MemoryRequirements
-	d.vk.GetBufferMemoryRequirements(d.handle, b.buffer, &needs)
+func (d *Device) allocateMemory(b *block, needs vk.MemoryRequirements, r reach) error {
 	memory, room := &d.physical.memory, d.heapRoom(r)
 	ranked := rankMemoryTypes(memory, needs.MemoryTypeBits, b.purpose)
 	err := fmt.Errorf("%w: no heap can hold %d bytes: %s", ErrOutOfMemory, b.size, outOfMemoryAdvice)
@@ -87,6 +88,7 @@ func (d *Device) bindAndMap(b *block) error {
 
 func (d *Device) destroyBlock(b *block) {
 	d.vk.DestroyBuffer(d.handle, b.buffer, nil)
+	d.vk.DestroyImage(d.handle, b.image, nil)
 	d.vk.FreeMemory(d.handle, b.memory, nil)
 }
 

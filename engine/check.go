@@ -3,6 +3,8 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"unsafe"
 )
 
 // maxCheckWords keeps a check from serving as a download.
@@ -12,6 +14,7 @@ const maxCheckWords = 1024
 type runCheck struct {
 	copy    *allocation
 	verdict func(status []uint32) error
+	inPlace bool // verdict does not keep the words, so it may see them where they lie
 }
 
 // Check lets a program report what only the device can find out, such as an index out of range.
@@ -28,7 +31,7 @@ func (r *Recorder) Check(status *Tensor[uint32], verdict func(status []uint32) e
 	case status.Len() < 1 || status.Len() > maxCheckWords:
 		err = fmt.Errorf("%d words, want 1 to %d", status.Len(), maxCheckWords)
 	default:
-		c := runCheck{&allocation{dev: r.dev, size: words.size, owner: r, role: roleCheck}, verdict}
+		c := runCheck{copy: &allocation{dev: r.dev, size: words.size, owner: r, role: roleCheck}, verdict: verdict}
 		r.checks = append(r.checks, c)
 		r.copy("check", c.copy.whole(), words)
 	}
@@ -51,9 +54,13 @@ func (p *Program) placeChecks() error {
 // verdict judges a finished run.
 func (p *Program) verdict() error {
 	for _, c := range p.checks {
-		status := make([]uint32, c.copy.size/4)
-		if err := p.dev.readMapped(c.copy.whole(), bytesOf(status)); err != nil {
+		words := c.copy.whole()
+		if err := p.dev.invalidate(words); err != nil {
 			return err
+		}
+		status := unsafe.Slice((*uint32)(unsafe.Pointer(&words.mapped()[0])), words.size/4)
+		if !c.inPlace {
+			status = slices.Clone(status)
 		}
 		if err := c.verdict(status); err != nil {
 			return err

@@ -6,15 +6,7 @@ import (
 	"github.com/scoria/scoria/vk"
 )
 
-const (
-	workStages  = vk.PipelineStageComputeShaderBit | vk.PipelineStageTransferBit
-	writeAccess = vk.AccessShaderWriteBit | vk.AccessTransferWriteBit
-	workAccess  = writeAccess | vk.AccessShaderReadBit | vk.AccessUniformReadBit | vk.AccessTransferReadBit
-	hostAccess  = vk.AccessHostReadBit | vk.AccessHostWriteBit
-	anyAccess   = vk.AccessMemoryReadBit | vk.AccessMemoryWriteBit
-
-	maxSpareLists = 8
-)
+const maxSpareLists = 8
 
 // commandList is a sequence of command buffers, each of which is one submission.
 type commandList struct {
@@ -24,6 +16,8 @@ type commandList struct {
 	buffers []vk.CommandBuffer
 	fences  [2]vk.Fence // used in turn, so that the next buffer is queued while one runs
 	brief   bool
+	queries vk.QueryPool // for timestamps, if the buffers take any
+	values  []byte       // those of the program's Params that the buffers hold; nil if recording failed
 }
 
 func (d *Device) newCommandList(q *queue, buffers int) (*commandList, error) {
@@ -71,50 +65,16 @@ func (l *commandList) record(index int, emit func(vk.CommandBuffer)) error {
 	if err := check("vkBeginCommandBuffer", d.vk.BeginCommandBuffer(commands, &begin)); err != nil {
 		return err
 	}
-	d.emitOpening(commands)
 	emit(commands)
-	if l.queue == d.work {
-		d.emitClosing(commands)
-	} else { // a copy engine has no shader stage to name
-		d.emitBarrier(commands, vk.PipelineStageTransferBit, vk.AccessTransferWriteBit,
-			vk.PipelineStageTransferBit|vk.PipelineStageHostBit, vk.AccessTransferReadBit|vk.AccessTransferWriteBit|hostAccess)
-	}
 	return check("vkEndCommandBuffer", d.vk.EndCommandBuffer(commands))
 }
 
-// emitOpening orders what follows after a host's earlier work. The engine's own work needs no such barrier,
-// since each of its command buffers ends in one.
-func (d *Device) emitOpening(commands vk.CommandBuffer) {
-	if d.adopted {
-		d.emitBarrier(commands, vk.PipelineStageAllCommandsBit, vk.AccessMemoryWriteBit, workStages, workAccess)
-	}
-}
-
-// emitClosing orders what came before ahead of the CPU's reads and of all later work on the queue.
-func (d *Device) emitClosing(commands vk.CommandBuffer) {
-	to, accessed := workStages|vk.PipelineStageHostBit, workAccess|hostAccess
-	if d.adopted {
-		to, accessed = to|vk.PipelineStageAllCommandsBit, accessed|anyAccess
-	}
-	d.emitBarrier(commands, workStages, writeAccess, to, accessed)
-}
-
-// emitWorkBarrier orders all earlier steps before all later ones. Drivers treat a barrier on one buffer
-// much the same, so nothing finer is used.
-func (d *Device) emitWorkBarrier(commands vk.CommandBuffer) {
-	d.emitBarrier(commands, workStages, writeAccess, workStages, workAccess)
-}
-
-func (d *Device) emitBarrier(commands vk.CommandBuffer,
-	from vk.PipelineStageFlags, written vk.AccessFlags, to vk.PipelineStageFlags, accessed vk.AccessFlags,
-) {
-	barrier := vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: written, DstAccessMask: accessed}
-	d.vk.CmdPipelineBarrier(commands, from, to, 0, 1, &barrier, 0, nil, 0, nil)
-}
-
 func (d *Device) emitCopy(commands vk.CommandBuffer, dst, src region) {
-	d.vk.CmdCopyBuffer(commands, src.memory.block.buffer, dst.memory.block.buffer, 1,
-		&vk.BufferCopy{SrcOffset: uint64(src.start()), DstOffset: uint64(dst.start()), Size: uint64(src.size)})
+	d.vk.CmdCopyBuffer(commands, src.memory.block.buffer, dst.memory.block.buffer, 1, bufferCopy(dst, src))
+}
+
+func bufferCopy(dst, src region) *vk.BufferCopy {
+	return &vk.BufferCopy{SrcOffset: uint64(src.start()), DstOffset: uint64(dst.start()), Size: uint64(src.size)}
 }
 
 // startOnce starts commands that are not replayed.
@@ -124,7 +84,12 @@ func (d *Device) startOnce(q *queue, uses []*allocation, emit func(vk.CommandBuf
 		return nil, err
 	}
 	var job *Job
-	if err = list.record(0, emit); err == nil {
+	err = list.record(0, func(commands vk.CommandBuffer) {
+		d.emitBarrier(commands, d.openingBarrier(workScope, nil))
+		emit(commands)
+		d.emitBarrier(commands, d.closingBarrier(q, nil))
+	})
+	if err == nil {
 		job, err = d.enqueue(list, nil, uses)
 	}
 	if err != nil {

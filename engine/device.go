@@ -12,7 +12,7 @@ import (
 	"github.com/scoria/scoria/vk"
 )
 
-// Device is an open GPU or software driver. It owns every tensor and program made on it.
+// Device is an open GPU or software driver. It owns every tensor, image and program made on it.
 type Device struct {
 	info      Info
 	logger    *slog.Logger
@@ -26,6 +26,7 @@ type Device struct {
 	adopted   bool
 	memory    *allocator
 	pipelines *pipelineStore
+	samplers  samplerStore
 
 	tuningPath string // "" if there is no cache folder
 
@@ -113,7 +114,7 @@ func (d *Device) Info() Info {
 
 // Usage counts what a device holds.
 type Usage struct {
-	UsedBytes     int // in tensors, scratch, staging buffers and memory from AllocMapped
+	UsedBytes     int // in tensors, images, scratch, staging buffers and memory from AllocMapped
 	ReservedBytes int // taken from the driver, which includes freed memory that is kept for reuse
 	Programs      int
 }
@@ -154,6 +155,7 @@ func (d *Device) Close() {
 		d.programs = nil
 		d.mu.Unlock()
 		d.pipelines.destroy(d.lost == nil)
+		d.samplers.destroy(d)
 		d.memory.destroy(func() {
 			if !d.adopted {
 				d.vk.DestroyDevice(d.handle, nil)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -17,12 +16,13 @@ type Grid []int
 
 // Dispatch records running a kernel over a grid.
 //
-// tensors are bound to the shader's buffers in order of binding number. A buffer of float, double or int
-// needs a tensor of that type (complex counts as its parts), and one of uint takes any. Two arguments may
-// be the same view, but may not otherwise overlap if either is written.
+// tensors are bound to the shader's buffers and images in order of binding number. A buffer of float, double or
+// int needs a tensor of that type (complex counts as its parts), and one of uint takes any. Two arguments may
+// be the same view, but may not otherwise overlap if either is written. An image needs an [Image].
 //
 // push is nil, a number, or a struct with the members of the shader's push-constant block in the same order.
-// Arrays stand for vectors, an int for any integer that it fits, and no padding is needed.
+// Arrays stand for vectors, an int for any integer that it fits, and no padding is needed. A *[Param] may stand
+// for all of it or for any field, and then each run has its own value.
 //
 // If the block opens with a member "uvec3 firstGroup", push leaves that out and the engine sets it. The shader
 // adds it to gl_WorkGroupID, and the engine is then free to split the dispatch at [Limits.GroupCount] and
@@ -32,53 +32,75 @@ func (r *Recorder) Dispatch(k Kernel, grid Grid, push any, tensors ...AnyTensor)
 		return
 	}
 	k.Name = cmp.Or(k.Name, "kernel")
-	if err := r.dispatch(k, grid, push, tensors); err != nil {
+	l, err := r.planLaunch(k, grid, push, tensors)
+	if err != nil {
 		r.Fail(fmt.Errorf("%s: %w", k.Name, err))
+	} else if !l.empty() {
+		r.launch(l, nil)
 	}
 }
 
-func (r *Recorder) dispatch(k Kernel, grid Grid, push any, tensors []AnyTensor) error {
-	kernel, err := r.dev.specialize(k)
-	if err != nil {
-		return err
-	}
-	encoded, err := kernel.encodePush(push)
-	if err != nil {
-		return err
-	}
-	groups, err := grid.groups(kernel.GroupSize)
-	if err != nil {
-		return err
-	}
-	empty := slices.Contains(groups[:], 0)
-	uses, err := r.bind(kernel, tensors, empty)
-	if err != nil || empty {
-		return err
-	}
-	kernel.fitTo(uses)
-	groupWork := float64(kernel.groupThreads()) * float64(max(k.Work, defaultWork))
-	piece, err := r.pieceSize(kernel, groups, groupWork)
-	if err != nil {
-		return err
-	}
+// launch is a dispatch that has been checked.
+type launch struct {
+	kernel    *specialized
+	push      stepData
+	uses      []use
+	images    []imageUse
+	groups    [3]int
+	piece     [3]int // the most groups in one command
+	groupWork float64
+}
 
-	copyBack := r.realign(k.Name, uses)
-	for z := 0; z < groups[2]; z += piece[2] {
-		for y := 0; y < groups[1]; y += piece[1] {
+func (l *launch) empty() bool { return slices.Contains(l.groups[:], 0) }
+
+func (r *Recorder) planLaunch(k Kernel, grid Grid, push any, tensors []AnyTensor) (l *launch, err error) {
+	l = new(launch)
+	l.kernel, err = r.dev.specialize(k)
+	if err != nil {
+		return nil, err
+	}
+	l.push, err = l.kernel.encodePush(push)
+	if err != nil {
+		return nil, err
+	}
+	l.groups, err = grid.groups(l.kernel.GroupSize)
+	if err != nil {
+		return nil, err
+	}
+	err = r.bind(l, tensors)
+	if err != nil || l.empty() {
+		return l, err
+	}
+	l.kernel.fitTo(l.uses)
+	l.groupWork = float64(l.kernel.groupThreads()) * float64(max(k.Work, defaultWork))
+	l.piece, err = r.pieceSize(l.kernel, l.groups, l.groupWork)
+	return l, err
+}
+
+// launch adds a step for each piece. If there are commands, they hold each piece's numbers of groups in turn.
+func (r *Recorder) launch(l *launch, commands *Tensor[uint32]) {
+	kernel, groups, piece := l.kernel, l.groups, l.piece
+	copyBack := r.realign(kernel.name, l.uses)
+	index := 0
+	for z := 0; z < groups[2] && r.err == nil; z += piece[2] {
+		for y := 0; y < groups[1] && r.err == nil; y += piece[1] {
 			for x := 0; x < groups[0] && r.err == nil; x += piece[0] {
 				count := [3]int{min(piece[0], groups[0]-x), min(piece[1], groups[1]-y), min(piece[2], groups[2]-z)}
-				r.add(&step{
-					name: k.Name, uses: r.withAlarm(kernel, uses), work: int(min(groupWork*volume(count), 1<<60)),
-					kernel: kernel, push: kernel.withFirstGroup(encoded, [3]int{x, y, z}), groups: count,
-				})
-			}
-			if r.err != nil {
-				return nil
+				s := &step{
+					kind: dispatchStep, name: kernel.name, uses: r.withAlarm(kernel, l.uses), images: l.images,
+					kernel: kernel, data: kernel.withFirstGroup(l.push, [3]int{x, y, z}), groups: count,
+					work: int(min(l.groupWork*volume(count), 1<<60)),
+				}
+				if commands != nil {
+					s.kind = indirectStep
+					s.uses = append(slices.Clip(s.uses), use{region: commands.Index(index).region})
+				}
+				r.add(s)
+				index++
 			}
 		}
 	}
 	copyBack()
-	return nil
 }
 
 func (g Grid) groups(groupSize [3]int) ([3]int, error) {
@@ -118,35 +140,49 @@ func (r *Recorder) pieceSize(kernel *specialized, groups [3]int, groupWork float
 	return piece, nil
 }
 
-// bind checks the arguments against the shader's buffers. Sizes do not matter if nothing will run.
-func (r *Recorder) bind(kernel *specialized, tensors []AnyTensor, empty bool) ([]use, error) {
-	if len(tensors) != len(kernel.Bindings) {
+// bind checks the arguments against the shader's bindings.
+func (r *Recorder) bind(l *launch, tensors []AnyTensor) error {
+	bindings := l.kernel.Bindings
+	if len(tensors) != len(bindings) {
 		var names []string
-		for _, b := range kernel.Bindings {
+		for _, b := range bindings {
 			names = append(names, b.Name)
 		}
-		return nil, fmt.Errorf("%d tensors, want %d: %v", len(tensors), len(names), names)
+		return fmt.Errorf("%d tensors, want %d: %v", len(tensors), len(names), names)
 	}
-	uses := make([]use, len(tensors))
-	for i, b := range kernel.Bindings {
-		bound, err := r.regionOf(tensors[i], b.Writes)
-		if err == nil {
-			err = checkElement(tensors[i], b.Element)
-		}
-		if err == nil && !empty {
-			err = r.checkSize(bound.size, b, kernel.MinBytes[i])
-		}
-		for j, other := range uses[:i] {
-			if err == nil && (b.Writes || other.writes) && !bound.same(other.region) && bound.overlaps(other.region) {
-				err = errors.New("it partly overlaps " + kernel.Bindings[j].Name + ", and one of them is written")
-			}
+	for i, b := range bindings {
+		var err error
+		if isBuffer(b) {
+			err = r.bindBuffer(l, b, tensors[i], l.kernel.MinBytes[i])
+		} else {
+			err = r.bindImage(l, b, tensors[i])
 		}
 		if err != nil {
-			return nil, fmt.Errorf("argument %d (%s): %w", i, b.Name, err)
+			return fmt.Errorf("argument %d (%s): %w", i, b.Name, err)
 		}
-		uses[i] = use{bound, b.Writes}
 	}
-	return uses, nil
+	return nil
+}
+
+// bindBuffer adds a use. Sizes do not matter if nothing will run.
+func (r *Recorder) bindBuffer(l *launch, b spirv.Binding, t AnyTensor, minBytes int) error {
+	bound, err := r.regionOf(t, b.Writes)
+	if err == nil {
+		err = checkElement(t, b.Element)
+	}
+	if err == nil && !l.empty() {
+		err = r.checkSize(bound.size, b, minBytes)
+	}
+	if err != nil {
+		return err
+	}
+	for i, other := range l.uses {
+		if (b.Writes || other.writes) && !bound.same(other.region) && bound.overlaps(other.region) {
+			return fmt.Errorf("it partly overlaps %s, and one of them is written", l.kernel.bindingsWhere(isBuffer)[i].Name)
+		}
+	}
+	l.uses = append(l.uses, use{bound, b.Writes})
+	return nil
 }
 
 func checkElement(t AnyTensor, want spirv.Scalar) error {

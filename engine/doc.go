@@ -6,7 +6,11 @@
 //
 // Scoria's own ops use nothing but this API, so a [Kernel] of yours can do all that theirs can.
 //
-// An application that has a Vulkan device of its own shares it through [Adopt], [Wrap] and [Program.Encode].
+// A kernel may also sample or store to an [Image], take a [Param] that changes from run to run, and have its size
+// decided on the device by [Recorder.DispatchIndirect].
+//
+// An application that has a Vulkan device of its own shares it through [Adopt] and [Wrap], and puts programs in its
+// command buffers with [Frame.Encode].
 //
 // # Errors
 //
@@ -16,9 +20,9 @@
 //
 // # Concurrency
 //
-// Everything but a Recorder is safe for concurrent use. Programs run in the order in which they were
+// Everything but a Recorder and a Frame is safe for concurrent use. Programs run in the order in which they were
 // started. Reading, writing or closing a tensor waits for the jobs that use any view of it, so
 // overlapping transfers with work takes two tensors, not two halves of one.
 package engine
 
-//go:generate go run ../tools/spvgen testdata
+//go:generate go run ../tools/spvgen .

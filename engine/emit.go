@@ -1,123 +1,137 @@
 package engine
 
 import (
+	"bytes"
 	"unsafe"
 
 	"github.com/scoria/scoria/vk"
 )
 
-// writeDescriptors gives each dispatch a descriptor set of its own, which never changes afterwards.
-func (p *Program) writeDescriptors() error {
-	d := p.dev
-	var dispatches []*step
-	var layouts []vk.DescriptorSetLayout
-	counts := map[vk.DescriptorType]uint32{}
+// describeCopies works out the copies' regions, once every tensor has its place.
+func (p *Program) describeCopies() {
 	for _, s := range p.steps {
-		if s.kernel != nil && len(s.uses) > 0 {
-			dispatches, layouts = append(dispatches, s), append(layouts, s.pipeline.setLayout)
-			for _, b := range s.kernel.buffers() {
-				counts[descriptorType(b)]++
-			}
+		switch s.kind {
+		case copyStep:
+			s.bufferCopy = bufferCopy(s.uses[0].region, s.uses[1].region)
+		case toImageStep, fromImageStep:
+			s.imageCopy.BufferOffset = uint64(s.uses[0].start())
 		}
 	}
-	if len(dispatches) == 0 {
-		return nil
-	}
-	var sizes []vk.DescriptorPoolSize
-	for kind, count := range counts {
-		sizes = append(sizes, vk.DescriptorPoolSize{Type: kind, DescriptorCount: count})
-	}
-	pool := vk.DescriptorPoolCreateInfo{
-		SType:   vk.StructureTypeDescriptorPoolCreateInfo,
-		MaxSets: uint32(len(layouts)), PoolSizeCount: uint32(len(sizes)), PPoolSizes: &sizes[0],
-	}
-	if err := create("vkCreateDescriptorPool", d.vk.CreateDescriptorPool, d.handle, &pool, &p.descriptors); err != nil {
-		return err
-	}
-	sets := make([]vk.DescriptorSet, len(layouts))
-	if err := check("vkAllocateDescriptorSets", d.vk.AllocateDescriptorSets(d.handle, &vk.DescriptorSetAllocateInfo{
-		SType:          vk.StructureTypeDescriptorSetAllocateInfo,
-		DescriptorPool: p.descriptors, DescriptorSetCount: uint32(len(layouts)), PSetLayouts: &layouts[0],
-	}, &sets[0])); err != nil {
-		return err
-	}
-
-	var writes []vk.WriteDescriptorSet
-	for i, s := range dispatches {
-		s.set = sets[i]
-		for j, b := range s.kernel.buffers() {
-			u := s.uses[j]
-			writes = append(writes, vk.WriteDescriptorSet{
-				SType:  vk.StructureTypeWriteDescriptorSet,
-				DstSet: s.set, DstBinding: b.Number, DescriptorCount: 1, DescriptorType: descriptorType(b),
-				PBufferInfo: &vk.DescriptorBufferInfo{Buffer: u.memory.block.buffer, Offset: uint64(u.start()), Range: uint64(u.size)},
-			})
-		}
-	}
-	d.vk.UpdateDescriptorSets(d.handle, uint32(len(writes)), &writes[0], 0, nil)
-	return nil
 }
 
-// recordCommands writes one command buffer for each batch. With a timer, it takes a timestamp at the start of
-// each batch and after each step.
-func (p *Program) recordCommands(t *timer) (*commandList, error) {
-	d := p.dev
-	list, err := d.newCommandList(d.work, len(p.batches))
+// recordCommands writes one command buffer for each batch. With a pool of queries, it takes a timestamp at the
+// start of each batch and after each step.
+func (p *Program) recordCommands(queries vk.QueryPool) (*commandList, error) {
+	list, err := p.dev.newCommandList(p.dev.work, len(p.batches))
 	if err != nil {
 		return nil, err
 	}
-	list.brief = totalWork(p.steps) <= briefWork
-	var query uint32
-	stamp := func(commands vk.CommandBuffer) {
-		if t != nil {
-			d.vk.CmdWriteTimestamp(commands, vk.PipelineStageBottomOfPipeBit, t.queries, query)
-			query++
-		}
-	}
-	for i, batch := range p.batches {
-		err := list.record(i, func(commands vk.CommandBuffer) {
-			if t != nil {
-				d.vk.CmdResetQueryPool(commands, t.queries, query, uint32(len(batch)+1))
-			}
-			stamp(commands)
-			d.emitSteps(commands, batch, func() { stamp(commands) })
-		})
-		if err != nil {
-			list.destroy()
-			return nil, err
-		}
+	list.brief, list.queries = totalWork(p.steps) <= briefWork, queries
+	if err := p.recordInto(list, p.params.initial); err != nil {
+		list.destroy()
+		return nil, err
 	}
 	return list, nil
 }
 
-func (d *Device) emitSteps(commands vk.CommandBuffer, steps []*step, afterEach func()) {
-	for i, s := range steps {
-		if s.afterBarrier && i > 0 {
-			d.emitWorkBarrier(commands)
+// setValues makes a list that is not pending hold the values of one run.
+func (p *Program) setValues(list *commandList, values []byte) error {
+	if bytes.Equal(list.values, values) {
+		return nil
+	}
+	return p.recordInto(list, values)
+}
+
+func (p *Program) recordInto(list *commandList, values []byte) error {
+	list.values = nil
+	e := emitter{dev: p.dev, values: values, queries: list.queries}
+	for i := range p.batches {
+		err := list.record(i, func(commands vk.CommandBuffer) { e.batch(commands, &p.batches[i]) })
+		if err != nil {
+			return err
 		}
-		d.emitStep(commands, s)
-		afterEach()
+	}
+	list.values = values
+	return nil
+}
+
+// emitter writes steps to command buffers. It allocates nothing, since a host calls on it in every frame.
+type emitter struct {
+	dev     *Device
+	values  []byte       // from paramPlan.snapshot
+	queries vk.QueryPool // 0 for no timestamps
+
+	query    uint32 // the next one
+	commands vk.CommandBuffer
+	bound    *pipeline
+}
+
+func (e *emitter) batch(commands vk.CommandBuffer, b *batch) {
+	e.commands, e.bound = commands, nil
+	e.dev.emitBarrier(commands, b.opening)
+	if e.queries != 0 {
+		e.dev.vk.CmdResetQueryPool(commands, e.queries, e.query, uint32(len(b.steps)+1))
+	}
+	e.stamp()
+	for _, s := range b.steps {
+		e.dev.emitBarrier(commands, s.barrier)
+		e.step(s)
+		e.stamp()
+	}
+	e.dev.emitBarrier(commands, b.closing)
+}
+
+func (e *emitter) stamp() {
+	if e.queries != 0 {
+		e.dev.vk.CmdWriteTimestamp(e.commands, vk.PipelineStageBottomOfPipeBit, e.queries, e.query)
+		e.query++
 	}
 }
 
-func (d *Device) emitStep(commands vk.CommandBuffer, s *step) {
-	switch {
-	case s.kernel != nil:
-		d.vk.CmdBindPipeline(commands, vk.PipelineBindPointCompute, s.pipeline.handle)
-		if s.set != 0 {
-			d.vk.CmdBindDescriptorSets(commands, vk.PipelineBindPointCompute, s.pipeline.layout, 0, 1, &s.set, 0, nil)
-		}
-		if len(s.push) > 0 {
-			d.vk.CmdPushConstants(commands, s.pipeline.layout, vk.ShaderStageComputeBit,
-				0, uint32(len(s.push)), unsafe.Pointer(&s.push[0]))
-		}
-		d.vk.CmdDispatch(commands, uint32(s.groups[0]), uint32(s.groups[1]), uint32(s.groups[2]))
-	case s.image != nil:
-		d.emitImageCopy(commands, s.image, s.uses[0].region)
-	case len(s.uses) == 2:
-		d.emitCopy(commands, s.uses[0].region, s.uses[1].region)
-	default:
-		dst := s.uses[0]
-		d.vk.CmdFillBuffer(commands, dst.memory.block.buffer, uint64(dst.start()), uint64(dst.size), 0)
+func (e *emitter) step(s *step) {
+	calls, commands := e.dev.vk, e.commands
+	buffer := func(index int) vk.Buffer { return s.uses[index].memory.block.buffer }
+	offset := func(index int) uint64 { return uint64(s.uses[index].start()) }
+	switch s.kind {
+	case dispatchStep:
+		e.bindKernel(s)
+		calls.CmdDispatch(commands, uint32(s.groups[0]), uint32(s.groups[1]), uint32(s.groups[2]))
+	case indirectStep:
+		e.bindKernel(s)
+		last := len(s.uses) - 1
+		calls.CmdDispatchIndirect(commands, buffer(last), offset(last))
+	case copyStep:
+		calls.CmdCopyBuffer(commands, buffer(1), buffer(0), 1, s.bufferCopy)
+	case zeroStep:
+		calls.CmdFillBuffer(commands, buffer(0), offset(0), uint64(s.uses[0].size), 0)
+	case updateStep:
+		calls.CmdUpdateBuffer(commands, buffer(0), offset(0), uint64(len(s.data.bytes)), e.dataOf(s))
+	case toImageStep:
+		dst := s.images[0]
+		calls.CmdCopyBufferToImage(commands, buffer(0), vk.Image(dst.image.Handle), dst.layout, 1, s.imageCopy)
+	case fromImageStep:
+		src := s.images[0]
+		calls.CmdCopyImageToBuffer(commands, vk.Image(src.image.Handle), src.layout, buffer(0), 1, s.imageCopy)
 	}
+}
+
+func (e *emitter) bindKernel(s *step) {
+	calls, layout := e.dev.vk, s.pipeline.layout
+	if s.pipeline != e.bound {
+		calls.CmdBindPipeline(e.commands, vk.PipelineBindPointCompute, s.pipeline.handle)
+		e.bound = s.pipeline
+	}
+	if s.set != 0 {
+		calls.CmdBindDescriptorSets(e.commands, vk.PipelineBindPointCompute, layout, 0, 1, &s.set, 0, nil)
+	}
+	if size := len(s.data.bytes); size > 0 {
+		calls.CmdPushConstants(e.commands, layout, vk.ShaderStageComputeBit, 0, uint32(size), e.dataOf(s))
+	}
+}
+
+func (e *emitter) dataOf(s *step) unsafe.Pointer {
+	if len(s.data.slots) > 0 {
+		return unsafe.Pointer(&e.values[s.valuesAt])
+	}
+	return unsafe.Pointer(&s.data.bytes[0])
 }

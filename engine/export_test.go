@@ -87,6 +87,11 @@ func (p *Program) EncodeUnsubmitted(t *testing.T) (release func() error) {
 	return release
 }
 
+// Facts returns a format's row of the table.
+func (f Format) Facts() (texelBytes int, qualifier string) {
+	return formats[f].texelBytes, formats[f].qualifier
+}
+
 // FailLoader makes loading Vulkan fail until the test ends.
 func FailLoader(t *testing.T, err error) {
 	working := openLoader

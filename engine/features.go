@@ -30,6 +30,8 @@ const (
 	HostImport                                // transfers straight from a large array, by VK_EXT_external_memory_host
 	SharedFloatAtomicAdd                      // atomicAdd on a float in shared memory
 	PreserveNaN                               // [Kernel.PreserveNaN] takes effect, by VK_KHR_shader_float_controls
+	StoreWithoutFormat                        // imageStore with no format qualifier: shaderStorageImageWriteWithoutFormat
+	LoadWithoutFormat                         // imageLoad with none: shaderStorageImageReadWithoutFormat
 )
 
 // subgroupFeatures are in the order of VkSubgroupFeatureFlagBits, and of their SPIR-V capabilities.
@@ -39,7 +41,7 @@ var featureNames = []string{
 	"float64", "int64", "int16", "float16", "storage16", "float-atomic-add",
 	"subgroup-basic", "subgroup-vote", "subgroup-arithmetic", "subgroup-ballot",
 	"subgroup-shuffle", "subgroup-relative", "subgroup-clustered", "subgroup-quad",
-	"host-import", "shared-float-atomic-add", "preserve-nan",
+	"host-import", "shared-float-atomic-add", "preserve-nan", "store-without-format", "load-without-format",
 }
 
 // Has reports whether f includes all of wanted.
@@ -61,6 +63,8 @@ const capabilityFloatAtomicAdd = 6033
 // capabilityNeeds maps the SPIR-V capabilities that a kernel may declare to the features they need.
 var capabilityNeeds = map[uint32]Features{
 	0: 0, 1: 0, // Matrix, Shader
+	49: 0, 50: 0, // StorageImageExtendedFormats, which is checked format by format, and ImageQuery
+	55: LoadWithoutFormat, 56: StoreWithoutFormat,
 	9: Float16, 10: Float64, 11: Int64, 22: Int16, 4433: Storage16, 4466: PreserveNaN,
 	capabilityFloatAtomicAdd: 0, // see checkModule
 	61:                       SubgroupBasic, 62: SubgroupVote, 63: SubgroupArithmetic, 64: SubgroupBallot,

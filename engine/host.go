@@ -91,7 +91,8 @@ func (d *Device) enterAdopted() error {
 
 // Wrap returns a tensor over part of a host's VkBuffer, from a byte offset on. The host keeps the buffer, and
 // must not destroy it before the tensor is closed. The buffer needs storage usage, and transfer usage both ways
-// for copies, [Tensor.Read], [Tensor.Write] and views that are not on [Limits.BindingAlignment].
+// for copies, [Tensor.Read], [Tensor.Write] and views that are not on [Limits.BindingAlignment]. It needs uniform
+// usage if a kernel binds it as a uniform buffer.
 func Wrap[T Element](d *Device, buffer uint64, offset int, shape ...int) (*Tensor[T], error) {
 	if err := d.enterAdopted(); err != nil {
 		return nil, wrap("Wrap", err)
@@ -116,8 +117,8 @@ func Wrap[T Element](d *Device, buffer uint64, offset int, shape ...int) (*Tenso
 }
 
 // Buffer returns the VkBuffer that holds the tensor, and the tensor's byte offset in it. A host may use that
-// range as a storage, uniform, vertex or index buffer, or in transfers, until the tensor is closed.
-// The rest of the buffer belongs to other tensors.
+// range as a storage, uniform, vertex or index buffer, as the arguments of an indirect draw or dispatch, or in
+// transfers, until the tensor is closed. The rest of the buffer belongs to other tensors.
 func (t *Tensor[T]) Buffer() (buffer uint64, offset int, err error) {
 	if err := t.Err(); err != nil {
 		return 0, 0, wrap("Tensor.Buffer", err)

@@ -16,6 +16,7 @@ type Job struct {
 	submitted chan struct{} // closed once the job has no more to put on the queue
 	done      chan struct{}
 	err       error
+	prepare   func() error // if set, it is called before the first submission, when the list is not pending
 
 	// Both are dropped when the job is done.
 	previous *Job   // on its queue
@@ -125,6 +126,11 @@ func (j *Job) execute(ctx context.Context, finish func(error) error) {
 // submitAll returns how many buffers it waited for and how many it submitted. It stops early if ctx ends.
 func (j *Job) submitAll(ctx context.Context) (waited, submitted int, err error) {
 	l := j.list
+	if j.prepare != nil {
+		if err := j.prepare(); err != nil {
+			return 0, 0, err
+		}
+	}
 	for ; submitted < len(l.buffers); submitted++ {
 		if submitted-waited == len(l.fences) {
 			err = l.wait(waited)

@@ -13,8 +13,8 @@ import (
 // Kernel is a compute shader with values for its specialization constants. It is a plain value that belongs
 // to no device: a device compiles it when it is first dispatched, and remembers the result.
 //
-// The shader's buffers are storage or uniform buffers in descriptor set 0. Mark them readonly or writeonly
-// where they are, since barriers follow from those marks; one with neither counts as both.
+// The shader binds storage buffers, uniform buffers and images, all in descriptor set 0. Mark them readonly or
+// writeonly where they are, since barriers follow from those marks; one with neither counts as both.
 // A shader is trusted code: the engine checks how it is called, not what it does.
 type Kernel struct {
 	// Name stands for the kernel in errors and profiles.
@@ -95,10 +95,11 @@ func (s *shader) encodeConstants(values []any) (map[uint32]uint64, error) {
 // fitTo completes the kernel once its arguments are known. One view that is bound twice and written needs
 // a pipeline of its own.
 func (s *specialized) fitTo(uses []use) {
+	buffers := s.bindingsWhere(isBuffer)
 	for i, u := range uses {
 		for j, other := range uses {
 			if i != j && (u.writes || other.writes) && u.same(other.region) {
-				s.edits.Aliased = append(s.edits.Aliased, s.Bindings[i].Number)
+				s.edits.Aliased = append(s.edits.Aliased, buffers[i].Number)
 				break
 			}
 		}
@@ -106,8 +107,18 @@ func (s *specialized) fitTo(uses []use) {
 	s.key = fmt.Sprintf("%x %v", s.hash, s.edits)
 }
 
-// buffers returns the shader's bindings, and after them any that the engine adds.
-func (s *specialized) buffers() []spirv.Binding {
+func isBuffer(b spirv.Binding) bool { return b.Image == nil }
+
+func isSampledImage(b spirv.Binding) bool { return b.Image != nil && !b.Image.Storage }
+
+func isStorageImage(b spirv.Binding) bool { return b.Image != nil && b.Image.Storage }
+
+func (s *shader) bindingsWhere(wanted func(spirv.Binding) bool) []spirv.Binding {
+	return slices.DeleteFunc(slices.Clone(s.Bindings), func(b spirv.Binding) bool { return !wanted(b) })
+}
+
+// descriptors returns the shader's bindings, and after them any that the engine adds.
+func (s *specialized) descriptors() []spirv.Binding {
 	if !s.edits.LoopAlarm {
 		return s.Bindings
 	}
@@ -127,7 +138,9 @@ func (s *specialized) checkLimits(l Limits) error {
 		{"threads in a group", s.groupThreads(), l.GroupInvocations},
 		{"bytes of shared memory", s.SharedBytes, l.SharedBytes},
 		{"bytes of push constants", s.PushBytes, l.PushBytes},
-		{"buffers", len(s.Bindings), l.Bindings},
+		{"buffers", len(s.bindingsWhere(isBuffer)), l.Bindings},
+		{"sampled images", len(s.bindingsWhere(isSampledImage)), l.SampledImages},
+		{"storage images", len(s.bindingsWhere(isStorageImage)), l.StorageImages},
 	} {
 		if c.value > c.limit {
 			return fmt.Errorf("%d %s, at most %d", c.value, c.what, c.limit)

@@ -16,6 +16,8 @@ func (p *physical) limits(kind Kind, maxAllocation uint64) Limits {
 		UniformBytes:     int(reported.MaxUniformBufferRange),
 		BindingAlignment: int(max(reported.MinStorageBufferOffsetAlignment, reported.MinUniformBufferOffsetAlignment, 16)),
 		Bindings:         int(reported.MaxPerStageDescriptorStorageBuffers),
+		SampledImages:    int(min(reported.MaxPerStageDescriptorSampledImages, reported.MaxPerStageDescriptorSamplers)),
+		StorageImages:    int(reported.MaxPerStageDescriptorStorageImages),
 		PushBytes:        int(reported.MaxPushConstantsSize),
 		SharedBytes:      int(reported.MaxComputeSharedMemorySize),
 		GroupInvocations: int(reported.MaxComputeWorkGroupInvocations),

@@ -73,6 +73,8 @@ type Limits struct {
 	UniformBytes     int // the same for a uniform buffer
 	BindingAlignment int // a view that starts between multiples of this many bytes is bound through a copy
 	Bindings         int // buffers in one kernel
+	SampledImages    int // sampled images in one kernel
+	StorageImages    int // storage images in one kernel
 	PushBytes        int // push constants of one kernel
 	SharedBytes      int // shared memory of one group
 	GroupInvocations int // threads in one group
@@ -103,6 +105,8 @@ func (l Limits) tightened(by Limits) Limits {
 	lower(&l.BindingBytes, l.TensorBytes)
 	lower(&l.UniformBytes, by.UniformBytes)
 	lower(&l.Bindings, by.Bindings)
+	lower(&l.SampledImages, by.SampledImages)
+	lower(&l.StorageImages, by.StorageImages)
 	lower(&l.PushBytes, by.PushBytes)
 	lower(&l.SharedBytes, by.SharedBytes)
 	lower(&l.GroupInvocations, by.GroupInvocations)

@@ -162,6 +162,8 @@ func (c *featureChain) switches() map[Features]*uint32 {
 		FloatAtomicAdd: &c.atomics.ShaderBufferFloat32AtomicAdd,
 
 		SharedFloatAtomicAdd: &c.atomics.ShaderSharedFloat32AtomicAdd,
+		StoreWithoutFormat:   &c.core.Features.ShaderStorageImageWriteWithoutFormat,
+		LoadWithoutFormat:    &c.core.Features.ShaderStorageImageReadWithoutFormat,
 	}
 }
 

@@ -111,15 +111,22 @@ func (s *pipelineStore) destroy(saveCache bool) {
 }
 
 func descriptorType(b spirv.Binding) vk.DescriptorType {
-	if b.Uniform {
+	switch {
+	case b.Uniform:
 		return vk.DescriptorTypeUniformBuffer
+	case b.Image == nil:
+		return vk.DescriptorTypeStorageBuffer
+	case b.Image.Storage:
+		return vk.DescriptorTypeStorageImage
+	case b.Image.HasSampler:
+		return vk.DescriptorTypeCombinedImageSampler
 	}
-	return vk.DescriptorTypeStorageBuffer
+	return vk.DescriptorTypeSampledImage
 }
 
 func (p *pipeline) createLayout(d *Device, k *specialized) error {
 	var bindings []vk.DescriptorSetLayoutBinding
-	for _, b := range k.buffers() {
+	for _, b := range k.descriptors() {
 		bindings = append(bindings, vk.DescriptorSetLayoutBinding{
 			Binding: b.Number, DescriptorType: descriptorType(b), DescriptorCount: 1, StageFlags: vk.ShaderStageComputeBit,
 		})

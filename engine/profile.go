@@ -64,12 +64,12 @@ func (p *Profile) Submissions() int {
 }
 
 // add takes a run's timestamps: one before each batch and one after each step.
-func (p *Profile) add(batches [][]*step, stamps []uint64, between func(from, to uint64) time.Duration) {
+func (p *Profile) add(batches []batch, stamps []uint64, between func(from, to uint64) time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.submissions += len(batches)
 	for _, batch := range batches {
-		for i, s := range batch {
+		for i, s := range batch.steps {
 			at := slices.IndexFunc(p.steps, func(t StepTime) bool { return t.Name == s.name && t.Section == s.section })
 			if at < 0 {
 				at, p.steps = len(p.steps), append(p.steps, StepTime{Name: s.name, Section: s.section})
@@ -77,7 +77,7 @@ func (p *Profile) add(batches [][]*step, stamps []uint64, between func(from, to 
 			p.steps[at].Count++
 			p.steps[at].Time += between(stamps[i], stamps[i+1])
 		}
-		stamps = stamps[len(batch)+1:]
+		stamps = stamps[len(batch.steps)+1:]
 	}
 }
 
@@ -132,7 +132,7 @@ func (p *Program) newTimer(stamps int) (*timer, error) {
 	info := vk.QueryPoolCreateInfo{SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: uint32(stamps)}
 	err := create("vkCreateQueryPool", d.vk.CreateQueryPool, d.handle, &info, &t.queries)
 	if err == nil {
-		t.commands, err = p.recordCommands(t)
+		t.commands, err = p.recordCommands(t.queries)
 	}
 	if err != nil {
 		t.destroy()

@@ -11,15 +11,18 @@ import (
 	"github.com/scoria/scoria/vk"
 )
 
-// Program is a recorded sequence of steps on fixed tensors. Each run sees the tensors' current contents.
+// Program is a recorded sequence of steps on fixed tensors. Each run sees the tensors' current contents,
+// and the current value of each [Param].
 type Program struct {
 	lifetime
 	dev     *Device
 	steps   []*step
-	batches [][]*step
+	batches []batch
 	checks  []runCheck
-	tensors []*allocation // the user's
+	tensors []*allocation // the user's, and the memory of the images from AllocImage
+	images  []*programImage
 	owned   []*allocation // scratch arenas, constants and checks
+	params  paramPlan
 
 	pipelines   map[string]*pipeline
 	descriptors vk.DescriptorPool
@@ -34,7 +37,8 @@ func (d *Device) Record(build func(r *Recorder)) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{dev: d, steps: recorded.steps, checks: recorded.checks, pipelines: map[string]*pipeline{}}
+	p := &Program{dev: d, steps: recorded.steps, images: recorded.images, checks: recorded.checks}
+	p.pipelines = map[string]*pipeline{}
 	if err := d.enter(); err != nil {
 		return nil, wrap("Record", err)
 	}
@@ -66,7 +70,8 @@ func (d *Device) collect(call string, build func(r *Recorder)) (Recorder, error)
 	return recorded, recorded.err
 }
 
-func (p *Program) build(constants map[string]*allocation) error {
+// listTensors finds what must outlast the program's runs.
+func (p *Program) listTensors() error {
 	seen := map[*allocation]bool{}
 	for _, s := range p.steps {
 		for _, u := range s.uses {
@@ -78,6 +83,18 @@ func (p *Program) build(constants map[string]*allocation) error {
 				p.tensors = append(p.tensors, u.memory)
 			}
 		}
+	}
+	for _, image := range p.images {
+		if image.own != nil {
+			p.tensors = append(p.tensors, image.own.memory)
+		}
+	}
+	return nil
+}
+
+func (p *Program) build(constants map[string]*allocation) error {
+	if err := p.listTensors(); err != nil {
+		return err
 	}
 	if err := p.compile(); err != nil {
 		return err
@@ -93,11 +110,14 @@ func (p *Program) build(constants map[string]*allocation) error {
 	}
 	placeBarriers(p.steps)
 	p.batches = cutBatches(p.steps, p.dev.info.Limits.SubmissionWork)
+	p.makeBarriers()
+	p.describeCopies()
+	p.params = planParams(p.steps)
 	return p.whileTensorsLive(func() (err error) {
 		if err := p.writeDescriptors(); err != nil {
 			return err
 		}
-		p.commands, err = p.recordCommands(nil)
+		p.commands, err = p.recordCommands(0)
 		return err
 	})
 }
@@ -186,6 +206,10 @@ func (p *Program) enqueue(ctx context.Context) (job *Job, execute func(), err er
 		return nil, nil, err
 	}
 	defer p.dev.calls.Done()
+	values, err := p.params.snapshot(nil)
+	if err != nil {
+		return nil, nil, err
+	}
 	list, addTimes := p.commands, func() error { return nil }
 	if profile := profileFrom(ctx); profile != nil {
 		if list, addTimes, err = p.timed(profile); err != nil {
@@ -194,6 +218,9 @@ func (p *Program) enqueue(ctx context.Context) (job *Job, execute func(), err er
 	}
 	job, err = p.dev.enqueue(list, &p.lifetime, p.tensors)
 	return job, func() {
+		if len(values) > 0 {
+			job.prepare = func() error { return p.setValues(list, values) }
+		}
 		job.execute(ctx, func(outcome error) error {
 			if outcome != nil {
 				return wrap("Job", outcome)
@@ -221,6 +248,9 @@ func (p *Program) free() {
 	p.timer.destroy()
 	p.commands.destroy()
 	d.vk.DestroyDescriptorPool(d.handle, p.descriptors, nil)
+	for _, image := range p.images {
+		d.vk.DestroyImageView(d.handle, image.view, nil)
+	}
 	for _, compiled := range p.pipelines {
 		d.pipelines.release(compiled)
 	}

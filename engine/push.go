@@ -24,86 +24,100 @@ func (s *shader) splittable() bool {
 }
 
 // withFirstGroup returns a copy of the push constants for one piece of a split dispatch.
-func (s *shader) withFirstGroup(push []byte, first [3]int) []byte {
+func (s *shader) withFirstGroup(push stepData, first [3]int) stepData {
 	if first == [3]int{} {
 		return push
 	}
-	push = slices.Clone(push)
+	push.bytes = slices.Clone(push.bytes)
 	for axis, group := range first {
-		binary.LittleEndian.PutUint32(push[s.Push[axis].Offset:], uint32(group))
+		binary.LittleEndian.PutUint32(push.bytes[s.Push[axis].Offset:], uint32(group))
 	}
 	return push
 }
 
 // encodePush lays a Go value out as the shader's block, number by number, so Go's padding plays no part.
-func (s *shader) encodePush(value any) ([]byte, error) {
+func (s *shader) encodePush(value any) (stepData, error) {
 	fields := s.Push
 	for len(fields) > 0 && fields[0].Member == firstGroupMember {
 		fields = fields[1:]
 	}
-	var numbers []namedValue
+	var numbers []number
 	if value != nil {
-		numbers = flatten(nil, "", reflect.Indirect(reflect.ValueOf(value)))
+		v := reflect.ValueOf(value)
+		if paramOf(v) == nil {
+			v = reflect.Indirect(v)
+		}
+		numbers = flatten(nil, number{value: v})
 	}
 	if len(numbers) != len(fields) {
 		var wanted []string
 		for _, f := range fields {
 			wanted = append(wanted, f.Type.String()+" "+f.Member)
 		}
-		return nil, fmt.Errorf("push constants of type %T hold %d numbers, want %d: {%s}",
+		return stepData{}, fmt.Errorf("push constants of type %T hold %d numbers, want %d: {%s}",
 			value, len(numbers), len(fields), strings.Join(wanted, ", "))
 	}
-	push := make([]byte, s.PushBytes)
+	push := stepData{bytes: make([]byte, s.PushBytes)}
 	for i, f := range fields {
-		named := func(f spirv.Field) bool { return f.Member != "" && strings.EqualFold(f.Member, numbers[i].name) }
+		n := numbers[i]
+		named := func(f spirv.Field) bool { return f.Member != "" && strings.EqualFold(f.Member, n.name) }
 		if !named(f) && slices.ContainsFunc(fields, named) {
-			return nil, fmt.Errorf("push constant %s stands where the shader has %s", numbers[i].name, f.Member)
+			return stepData{}, fmt.Errorf("push constant %s stands where the shader has %s", n.name, f.Member)
 		}
-		if err := encodeScalar(push[f.Offset:], numbers[i].value, f.Type); err != nil {
-			return nil, fmt.Errorf("push constant %s: %w", f.Member, err)
+		if err := push.add(n, f); err != nil {
+			return stepData{}, fmt.Errorf("push constant %s: %w", f.Member, err)
 		}
 	}
 	return push, nil
 }
 
-type namedValue struct {
+// number is one leaf of a Go value.
+type number struct {
 	name  string // of the outermost field
 	value reflect.Value
+	param anyParam // the Param that value lies in, if any
 }
 
-func flatten(list []namedValue, name string, v reflect.Value) []namedValue {
-	switch v.Kind() {
-	case reflect.Struct:
+// flatten appends the leaves of n. What it cannot take apart is a leaf too, which encodeScalar refuses.
+func flatten(list []number, n number) []number {
+	v, fixed := n.value, n.param == nil // what a Param points to could change with no call of Set
+	switch kind := v.Kind(); {
+	case fixed && paramOf(v) != nil:
+		param := paramOf(v)
+		return flatten(list, number{n.name, param.storage(), param})
+	case kind == reflect.Struct && !isParam(v.Type()):
 		for field, value := range v.Fields() {
 			if field.Name != "_" {
-				list = flatten(list, cmp.Or(name, field.Name), value)
+				list = flatten(list, number{cmp.Or(n.name, field.Name), value, n.param})
 			}
 		}
-	case reflect.Array, reflect.Slice:
+	case kind == reflect.Array, kind == reflect.Slice && fixed:
 		for i := range v.Len() {
-			list = flatten(list, name, v.Index(i))
+			list = flatten(list, number{n.name, v.Index(i), n.param})
 		}
 	default:
-		list = append(list, namedValue{name, v})
+		list = append(list, n)
 	}
 	return list
 }
 
-var scalarOfKind = map[reflect.Kind]spirv.Scalar{
-	reflect.Bool: spirv.Bool, reflect.Int32: spirv.Int32, reflect.Uint32: spirv.Uint32, reflect.Float32: spirv.Float32,
-	reflect.Int64: spirv.Int64, reflect.Uint64: spirv.Uint64, reflect.Float64: spirv.Float64,
-}
-
-var integerRanges = map[spirv.Scalar][2]int64{
-	spirv.Int32: {math.MinInt32, math.MaxInt32}, spirv.Uint32: {0, math.MaxUint32},
-	spirv.Int64: {math.MinInt64, math.MaxInt64}, spirv.Uint64: {0, math.MaxInt64},
-}
+// These are arrays, not maps, since each number of a Param goes through them in every run.
+var (
+	scalarOfKind = [reflect.UnsafePointer + 1]spirv.Scalar{
+		reflect.Bool: spirv.Bool, reflect.Int32: spirv.Int32, reflect.Uint32: spirv.Uint32, reflect.Float32: spirv.Float32,
+		reflect.Int64: spirv.Int64, reflect.Uint64: spirv.Uint64, reflect.Float64: spirv.Float64,
+	}
+	integerRanges = [spirv.Float64 + 1][2]int64{
+		spirv.Int32: {math.MinInt32, math.MaxInt32}, spirv.Uint32: {0, math.MaxUint32},
+		spirv.Int64: {math.MinInt64, math.MaxInt64}, spirv.Uint64: {0, math.MaxInt64},
+	}
+)
 
 func encodeScalar(dst []byte, v reflect.Value, want spirv.Scalar) error {
 	var bits uint64
-	limits, integer := integerRanges[want]
+	limits := integerRanges[want]
 	switch have := scalarOfKind[v.Kind()]; {
-	case v.Kind() == reflect.Int && integer:
+	case v.Kind() == reflect.Int && limits != [2]int64{}:
 		if v.Int() < limits[0] || v.Int() > limits[1] {
 			return fmt.Errorf("%d is outside the range of %v, %d to %d", v.Int(), want, limits[0], limits[1])
 		}
@@ -121,6 +135,10 @@ func encodeScalar(dst []byte, v reflect.Value, want spirv.Scalar) error {
 	default:
 		bits = v.Uint()
 	}
-	copy(dst, binary.LittleEndian.AppendUint64(nil, bits)[:want.Size()])
+	if want.Size() == 8 {
+		binary.LittleEndian.PutUint64(dst, bits)
+	} else {
+		binary.LittleEndian.PutUint32(dst, uint32(bits))
+	}
 	return nil
 }

@@ -19,27 +19,46 @@ type Recorder struct {
 	err       error
 	steps     []*step
 	constants map[string]*allocation // by content
+	images    []*programImage
 	checks    []runCheck
 	section   string
 	alarms    *alarms // nil until a step needs one
 }
 
-// step is a dispatch, a copy to an image, a copy (uses are destination and source) or a zero fill (one use).
+type stepKind int
+
+// The kinds of step, and what their uses are.
+const (
+	dispatchStep  stepKind = iota // the kernel's buffers
+	indirectStep                  // those, and then the numbers of groups
+	copyStep                      // the destination and the source
+	zeroStep                      // the destination
+	updateStep                    // the destination, which gets the value of a Param
+	toImageStep                   // the source
+	fromImageStep                 // the destination
+)
+
+// step is one command of a program.
 type step struct {
+	kind    stepKind
 	name    string
 	section string
 	uses    []use
+	images  []imageUse
 	work    int
 
-	image  *Image
-	kernel *specialized
-	push   []byte
-	groups [3]int
+	kernel    *specialized
+	groups    [3]int
+	data      stepData // push constants, or the bytes of an update
+	imageCopy *vk.BufferImageCopy
 
-	// Set when the program is built.
+	// Set when the program is built, so that emitting the step allocates nothing.
 	afterBarrier bool
+	barrier      *barrier // nil if none goes before the step
 	pipeline     *pipeline
 	set          vk.DescriptorSet
+	valuesAt     int // where the data is among a run's values, if it varies
+	bufferCopy   *vk.BufferCopy
 }
 
 type use struct {
@@ -126,7 +145,7 @@ const copyWork = 16
 
 func (r *Recorder) copy(name string, dst, src region) {
 	if src.size > 0 {
-		r.add(&step{name: name, uses: []use{{dst, true}, {src, false}}, work: copyWork * src.size})
+		r.add(&step{kind: copyStep, name: name, uses: []use{{dst, true}, {src, false}}, work: copyWork * src.size})
 	}
 }
 
@@ -146,7 +165,7 @@ func (r *Recorder) Zero(dst AnyTensor) {
 		}
 	}
 	if body > 0 {
-		r.add(&step{name: "zero", uses: []use{{to.part(head, body), true}}, work: copyWork * body})
+		r.add(&step{kind: zeroStep, name: "zero", uses: []use{{to.part(head, body), true}}, work: copyWork * body})
 	}
 }
 

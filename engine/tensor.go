@@ -22,7 +22,7 @@ type Tensor[T Element] struct {
 	err    error // why this view could not be made
 }
 
-// AnyTensor is a *[Tensor] of any element type.
+// AnyTensor is a *[Tensor] of any element type. Among the arguments of a kernel, it may also be an [Image].
 type AnyTensor interface {
 	Shape() []int
 	Len() int

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -70,10 +71,13 @@ func Overlap(a, b AnyTensor) bool {
 	return first.overlaps(second)
 }
 
-// usable is Err for an interface that may itself be nil.
+// usable is Err for an interface that may itself be nil, or hold an image.
 func usable(t AnyTensor) error {
 	if t == nil {
 		t = (*Tensor[uint8])(nil)
+	}
+	if _, isImage := imageOf(t); isImage {
+		return errors.New("got an image, want a tensor: CopyFromImage and CopyToImage go between the two")
 	}
 	return t.Err()
 }

@@ -2,11 +2,7 @@
 
 package vk
 
-import (
-	"unsafe"
-
-	"github.com/ebitengine/purego"
-)
+import "unsafe"
 
 // GlobalCommands holds the global-level calls. One that the driver lacks is nil.
 type GlobalCommands struct {
@@ -18,20 +14,17 @@ type GlobalCommands struct {
 func (c *GlobalCommands) load(find func(name string) uintptr) {
 	if address := find("vkEnumerateInstanceVersion"); address != 0 {
 		c.EnumerateInstanceVersion = func(pApiVersion *uint32) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(unsafe.Pointer(pApiVersion)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(unsafe.Pointer(pApiVersion)), 0, 0, 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkEnumerateInstanceExtensionProperties"); address != 0 {
 		c.EnumerateInstanceExtensionProperties = func(pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateInstance"); address != 0 {
 		c.CreateInstance = func(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Instance) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 }
@@ -48,6 +41,8 @@ type InstanceCommands struct {
 	GetPhysicalDeviceQueueFamilyProperties    func(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties)
 	GetPhysicalDeviceMemoryProperties2        func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties2)
 	GetPhysicalDeviceExternalBufferProperties func(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties)
+	GetPhysicalDeviceFormatProperties         func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties)
+	GetPhysicalDeviceImageFormatProperties    func(physicalDevice PhysicalDevice, format Format, type_ ImageType, tiling ImageTiling, usage ImageUsageFlags, flags ImageCreateFlags, pImageFormatProperties *ImageFormatProperties) Result
 	CreateDebugUtilsMessengerEXT              func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result
 	DestroyDebugUtilsMessengerEXT             func(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer)
 	CreateDevice                              func(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result
@@ -56,71 +51,77 @@ type InstanceCommands struct {
 func (c *InstanceCommands) load(find func(name string) uintptr) {
 	if address := find("vkDestroyInstance"); address != 0 {
 		c.DestroyInstance = func(instance Instance, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(instance), uintptr(pAllocator))
+			call(address, uintptr(instance), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkEnumeratePhysicalDevices"); address != 0 {
 		c.EnumeratePhysicalDevices = func(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkEnumerateDeviceExtensionProperties"); address != 0 {
 		c.EnumerateDeviceExtensionProperties = func(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkGetPhysicalDeviceProperties"); address != 0 {
 		c.GetPhysicalDeviceProperties = func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceProperties2"); address != 0 {
 		c.GetPhysicalDeviceProperties2 = func(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceFeatures2"); address != 0 {
 		c.GetPhysicalDeviceFeatures2 = func(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceMemoryProperties"); address != 0 {
 		c.GetPhysicalDeviceMemoryProperties = func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceQueueFamilyProperties"); address != 0 {
 		c.GetPhysicalDeviceQueueFamilyProperties = func(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceMemoryProperties2"); address != 0 {
 		c.GetPhysicalDeviceMemoryProperties2 = func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties2) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPhysicalDeviceExternalBufferProperties"); address != 0 {
 		c.GetPhysicalDeviceExternalBufferProperties = func(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties) {
-			purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pExternalBufferInfo)), uintptr(unsafe.Pointer(pExternalBufferProperties)))
+			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pExternalBufferInfo)), uintptr(unsafe.Pointer(pExternalBufferProperties)), 0, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkGetPhysicalDeviceFormatProperties"); address != 0 {
+		c.GetPhysicalDeviceFormatProperties = func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties) {
+			call(address, uintptr(physicalDevice), uintptr(format), uintptr(unsafe.Pointer(pFormatProperties)), 0, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkGetPhysicalDeviceImageFormatProperties"); address != 0 {
+		c.GetPhysicalDeviceImageFormatProperties = func(physicalDevice PhysicalDevice, format Format, type_ ImageType, tiling ImageTiling, usage ImageUsageFlags, flags ImageCreateFlags, pImageFormatProperties *ImageFormatProperties) Result {
+			return Result(int32(call(address, uintptr(physicalDevice), uintptr(format), uintptr(type_), uintptr(tiling), uintptr(usage), uintptr(flags), uintptr(unsafe.Pointer(pImageFormatProperties)), 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateDebugUtilsMessengerEXT"); address != 0 {
 		c.CreateDebugUtilsMessengerEXT = func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyDebugUtilsMessengerEXT"); address != 0 {
 		c.DestroyDebugUtilsMessengerEXT = func(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
+			call(address, uintptr(instance), uintptr(messenger), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreateDevice"); address != 0 {
 		c.CreateDevice = func(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 }
@@ -140,6 +141,14 @@ type DeviceCommands struct {
 	DestroyBuffer                      func(device Device, buffer Buffer, pAllocator unsafe.Pointer)
 	GetBufferMemoryRequirements        func(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements)
 	BindBufferMemory                   func(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result
+	CreateImage                        func(device Device, pCreateInfo *ImageCreateInfo, pAllocator unsafe.Pointer, pImage *Image) Result
+	DestroyImage                       func(device Device, image Image, pAllocator unsafe.Pointer)
+	GetImageMemoryRequirements         func(device Device, image Image, pMemoryRequirements *MemoryRequirements)
+	BindImageMemory                    func(device Device, image Image, memory DeviceMemory, memoryOffset uint64) Result
+	CreateImageView                    func(device Device, pCreateInfo *ImageViewCreateInfo, pAllocator unsafe.Pointer, pView *ImageView) Result
+	DestroyImageView                   func(device Device, imageView ImageView, pAllocator unsafe.Pointer)
+	CreateSampler                      func(device Device, pCreateInfo *SamplerCreateInfo, pAllocator unsafe.Pointer, pSampler *Sampler) Result
+	DestroySampler                     func(device Device, sampler Sampler, pAllocator unsafe.Pointer)
 	CreateFence                        func(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result
 	DestroyFence                       func(device Device, fence Fence, pAllocator unsafe.Pointer)
 	ResetFences                        func(device Device, fenceCount uint32, pFences *Fence) Result
@@ -172,10 +181,14 @@ type DeviceCommands struct {
 	CmdBindDescriptorSets              func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32)
 	CmdPushConstants                   func(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags ShaderStageFlags, offset uint32, size uint32, pValues unsafe.Pointer)
 	CmdDispatch                        func(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32)
+	CmdDispatchIndirect                func(commandBuffer CommandBuffer, buffer Buffer, offset uint64)
 	CmdCopyBuffer                      func(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy)
 	CmdFillBuffer                      func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32)
-	CmdCopyBufferToImage               func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy)
+	CmdUpdateBuffer                    func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, dataSize uint64, pData unsafe.Pointer)
 	CmdPipelineBarrier                 func(commandBuffer CommandBuffer, srcStageMask PipelineStageFlags, dstStageMask PipelineStageFlags, dependencyFlags DependencyFlags, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier)
+	CmdCopyBufferToImage               func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy)
+	CmdCopyImageToBuffer               func(commandBuffer CommandBuffer, srcImage Image, srcImageLayout ImageLayout, dstBuffer Buffer, regionCount uint32, pRegions *BufferImageCopy)
+	CmdClearColorImage                 func(commandBuffer CommandBuffer, image Image, imageLayout ImageLayout, pColor *[4]uint32, rangeCount uint32, pRanges *ImageSubresourceRange)
 	CmdResetQueryPool                  func(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32)
 	CmdWriteTimestamp                  func(commandBuffer CommandBuffer, pipelineStage PipelineStageFlags, queryPool QueryPool, query uint32)
 }
@@ -183,283 +196,317 @@ type DeviceCommands struct {
 func (c *DeviceCommands) load(find func(name string) uintptr) {
 	if address := find("vkDestroyDevice"); address != 0 {
 		c.DestroyDevice = func(device Device, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetDeviceQueue"); address != 0 {
 		c.GetDeviceQueue = func(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
-			purego.SyscallN(address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
+			call(address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)), 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkQueueSubmit"); address != 0 {
 		c.QueueSubmit = func(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkAllocateMemory"); address != 0 {
 		c.AllocateMemory = func(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator unsafe.Pointer, pMemory *DeviceMemory) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkFreeMemory"); address != 0 {
 		c.FreeMemory = func(device Device, memory DeviceMemory, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(memory), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(memory), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkMapMemory"); address != 0 {
 		c.MapMemory = func(device Device, memory DeviceMemory, offset uint64, size uint64, flags MemoryMapFlags, ppData *unsafe.Pointer) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)), 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkGetMemoryHostPointerPropertiesEXT"); address != 0 {
 		c.GetMemoryHostPointerPropertiesEXT = func(device Device, handleType ExternalMemoryHandleTypeFlags, pHostPointer unsafe.Pointer, pMemoryHostPointerProperties *MemoryHostPointerPropertiesEXT) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(handleType), uintptr(pHostPointer), uintptr(unsafe.Pointer(pMemoryHostPointerProperties)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(handleType), uintptr(pHostPointer), uintptr(unsafe.Pointer(pMemoryHostPointerProperties)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkFlushMappedMemoryRanges"); address != 0 {
 		c.FlushMappedMemoryRanges = func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkInvalidateMappedMemoryRanges"); address != 0 {
 		c.InvalidateMappedMemoryRanges = func(device Device, memoryRangeCount uint32, pMemoryRanges *MappedMemoryRange) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(memoryRangeCount), uintptr(unsafe.Pointer(pMemoryRanges)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateBuffer"); address != 0 {
 		c.CreateBuffer = func(device Device, pCreateInfo *BufferCreateInfo, pAllocator unsafe.Pointer, pBuffer *Buffer) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyBuffer"); address != 0 {
 		c.DestroyBuffer = func(device Device, buffer Buffer, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(buffer), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(buffer), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetBufferMemoryRequirements"); address != 0 {
 		c.GetBufferMemoryRequirements = func(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
-			purego.SyscallN(address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
+			call(address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkBindBufferMemory"); address != 0 {
 		c.BindBufferMemory = func(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset), 0, 0, 0, 0, 0, 0)))
+		}
+	}
+	if address := find("vkCreateImage"); address != 0 {
+		c.CreateImage = func(device Device, pCreateInfo *ImageCreateInfo, pAllocator unsafe.Pointer, pImage *Image) Result {
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pImage)), 0, 0, 0, 0, 0, 0)))
+		}
+	}
+	if address := find("vkDestroyImage"); address != 0 {
+		c.DestroyImage = func(device Device, image Image, pAllocator unsafe.Pointer) {
+			call(address, uintptr(device), uintptr(image), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkGetImageMemoryRequirements"); address != 0 {
+		c.GetImageMemoryRequirements = func(device Device, image Image, pMemoryRequirements *MemoryRequirements) {
+			call(address, uintptr(device), uintptr(image), uintptr(unsafe.Pointer(pMemoryRequirements)), 0, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkBindImageMemory"); address != 0 {
+		c.BindImageMemory = func(device Device, image Image, memory DeviceMemory, memoryOffset uint64) Result {
+			return Result(int32(call(address, uintptr(device), uintptr(image), uintptr(memory), uintptr(memoryOffset), 0, 0, 0, 0, 0, 0)))
+		}
+	}
+	if address := find("vkCreateImageView"); address != 0 {
+		c.CreateImageView = func(device Device, pCreateInfo *ImageViewCreateInfo, pAllocator unsafe.Pointer, pView *ImageView) Result {
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pView)), 0, 0, 0, 0, 0, 0)))
+		}
+	}
+	if address := find("vkDestroyImageView"); address != 0 {
+		c.DestroyImageView = func(device Device, imageView ImageView, pAllocator unsafe.Pointer) {
+			call(address, uintptr(device), uintptr(imageView), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkCreateSampler"); address != 0 {
+		c.CreateSampler = func(device Device, pCreateInfo *SamplerCreateInfo, pAllocator unsafe.Pointer, pSampler *Sampler) Result {
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSampler)), 0, 0, 0, 0, 0, 0)))
+		}
+	}
+	if address := find("vkDestroySampler"); address != 0 {
+		c.DestroySampler = func(device Device, sampler Sampler, pAllocator unsafe.Pointer) {
+			call(address, uintptr(device), uintptr(sampler), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreateFence"); address != 0 {
 		c.CreateFence = func(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyFence"); address != 0 {
 		c.DestroyFence = func(device Device, fence Fence, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(fence), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(fence), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkResetFences"); address != 0 {
 		c.ResetFences = func(device Device, fenceCount uint32, pFences *Fence) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkWaitForFences"); address != 0 {
 		c.WaitForFences = func(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout), 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateQueryPool"); address != 0 {
 		c.CreateQueryPool = func(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyQueryPool"); address != 0 {
 		c.DestroyQueryPool = func(device Device, queryPool QueryPool, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(queryPool), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(queryPool), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetQueryPoolResults"); address != 0 {
 		c.GetQueryPoolResults = func(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags QueryResultFlags) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags), 0, 0)))
 		}
 	}
 	if address := find("vkCreateShaderModule"); address != 0 {
 		c.CreateShaderModule = func(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *ShaderModule) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyShaderModule"); address != 0 {
 		c.DestroyShaderModule = func(device Device, shaderModule ShaderModule, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(shaderModule), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(shaderModule), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreatePipelineCache"); address != 0 {
 		c.CreatePipelineCache = func(device Device, pCreateInfo *PipelineCacheCreateInfo, pAllocator unsafe.Pointer, pPipelineCache *PipelineCache) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyPipelineCache"); address != 0 {
 		c.DestroyPipelineCache = func(device Device, pipelineCache PipelineCache, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPipelineCacheData"); address != 0 {
 		c.GetPipelineCacheData = func(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateComputePipelines"); address != 0 {
 		c.CreateComputePipelines = func(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Pipeline) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)), 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyPipeline"); address != 0 {
 		c.DestroyPipeline = func(device Device, pipeline Pipeline, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(pipeline), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(pipeline), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreatePipelineLayout"); address != 0 {
 		c.CreatePipelineLayout = func(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *PipelineLayout) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyPipelineLayout"); address != 0 {
 		c.DestroyPipelineLayout = func(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkGetPipelineExecutableStatisticsKHR"); address != 0 {
 		c.GetPipelineExecutableStatisticsKHR = func(device Device, pExecutableInfo *PipelineExecutableInfoKHR, pStatisticCount *uint32, pStatistics *PipelineExecutableStatisticKHR) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pExecutableInfo)), uintptr(unsafe.Pointer(pStatisticCount)), uintptr(unsafe.Pointer(pStatistics)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pExecutableInfo)), uintptr(unsafe.Pointer(pStatisticCount)), uintptr(unsafe.Pointer(pStatistics)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCreateDescriptorSetLayout"); address != 0 {
 		c.CreateDescriptorSetLayout = func(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *DescriptorSetLayout) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyDescriptorSetLayout"); address != 0 {
 		c.DestroyDescriptorSetLayout = func(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreateDescriptorPool"); address != 0 {
 		c.CreateDescriptorPool = func(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *DescriptorPool) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyDescriptorPool"); address != 0 {
 		c.DestroyDescriptorPool = func(device Device, descriptorPool DescriptorPool, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkAllocateDescriptorSets"); address != 0 {
 		c.AllocateDescriptorSets = func(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkUpdateDescriptorSets"); address != 0 {
 		c.UpdateDescriptorSets = func(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies))
+			call(address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies), 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCreateCommandPool"); address != 0 {
 		c.CreateCommandPool = func(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator unsafe.Pointer, pCommandPool *CommandPool) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool)), 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkDestroyCommandPool"); address != 0 {
 		c.DestroyCommandPool = func(device Device, commandPool CommandPool, pAllocator unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(device), uintptr(commandPool), uintptr(pAllocator))
+			call(address, uintptr(device), uintptr(commandPool), uintptr(pAllocator), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkAllocateCommandBuffers"); address != 0 {
 		c.AllocateCommandBuffers = func(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)), 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkBeginCommandBuffer"); address != 0 {
 		c.BeginCommandBuffer = func(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)), 0, 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkEndCommandBuffer"); address != 0 {
 		c.EndCommandBuffer = func(commandBuffer CommandBuffer) Result {
-			result, _, _ := purego.SyscallN(address, uintptr(commandBuffer))
-			return Result(int32(result))
+			return Result(int32(call(address, uintptr(commandBuffer), 0, 0, 0, 0, 0, 0, 0, 0, 0)))
 		}
 	}
 	if address := find("vkCmdBindPipeline"); address != 0 {
 		c.CmdBindPipeline = func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, pipeline Pipeline) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
+			call(address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdBindDescriptorSets"); address != 0 {
 		c.CmdBindDescriptorSets = func(commandBuffer CommandBuffer, pipelineBindPoint PipelineBindPoint, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
+			call(address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)), 0, 0)
 		}
 	}
 	if address := find("vkCmdPushConstants"); address != 0 {
 		c.CmdPushConstants = func(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags ShaderStageFlags, offset uint32, size uint32, pValues unsafe.Pointer) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
+			call(address, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues), 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdDispatch"); address != 0 {
 		c.CmdDispatch = func(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+			call(address, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ), 0, 0, 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkCmdDispatchIndirect"); address != 0 {
+		c.CmdDispatchIndirect = func(commandBuffer CommandBuffer, buffer Buffer, offset uint64) {
+			call(address, uintptr(commandBuffer), uintptr(buffer), uintptr(offset), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdCopyBuffer"); address != 0 {
 		c.CmdCopyBuffer = func(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+			call(address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)), 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdFillBuffer"); address != 0 {
 		c.CmdFillBuffer = func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
+			call(address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data), 0, 0, 0, 0, 0)
 		}
 	}
-	if address := find("vkCmdCopyBufferToImage"); address != 0 {
-		c.CmdCopyBufferToImage = func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	if address := find("vkCmdUpdateBuffer"); address != 0 {
+		c.CmdUpdateBuffer = func(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, dataSize uint64, pData unsafe.Pointer) {
+			call(address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(pData), 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdPipelineBarrier"); address != 0 {
 		c.CmdPipelineBarrier = func(commandBuffer CommandBuffer, srcStageMask PipelineStageFlags, dstStageMask PipelineStageFlags, dependencyFlags DependencyFlags, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(unsafe.Pointer(pBufferMemoryBarriers)), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
+			call(address, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(unsafe.Pointer(pBufferMemoryBarriers)), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
+		}
+	}
+	if address := find("vkCmdCopyBufferToImage"); address != 0 {
+		c.CmdCopyBufferToImage = func(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout ImageLayout, regionCount uint32, pRegions *BufferImageCopy) {
+			call(address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)), 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkCmdCopyImageToBuffer"); address != 0 {
+		c.CmdCopyImageToBuffer = func(commandBuffer CommandBuffer, srcImage Image, srcImageLayout ImageLayout, dstBuffer Buffer, regionCount uint32, pRegions *BufferImageCopy) {
+			call(address, uintptr(commandBuffer), uintptr(srcImage), uintptr(srcImageLayout), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)), 0, 0, 0, 0)
+		}
+	}
+	if address := find("vkCmdClearColorImage"); address != 0 {
+		c.CmdClearColorImage = func(commandBuffer CommandBuffer, image Image, imageLayout ImageLayout, pColor *[4]uint32, rangeCount uint32, pRanges *ImageSubresourceRange) {
+			call(address, uintptr(commandBuffer), uintptr(image), uintptr(imageLayout), uintptr(unsafe.Pointer(pColor)), uintptr(rangeCount), uintptr(unsafe.Pointer(pRanges)), 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdResetQueryPool"); address != 0 {
 		c.CmdResetQueryPool = func(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
+			call(address, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), 0, 0, 0, 0, 0, 0)
 		}
 	}
 	if address := find("vkCmdWriteTimestamp"); address != 0 {
 		c.CmdWriteTimestamp = func(commandBuffer CommandBuffer, pipelineStage PipelineStageFlags, queryPool QueryPool, query uint32) {
-			purego.SyscallN(address, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
+			call(address, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query), 0, 0, 0, 0, 0, 0)
 		}
 	}
 }

@@ -23,6 +23,16 @@ const (
 	AccessMemoryWriteBit                 AccessFlags = 1 << 16
 )
 
+// Values of BorderColor.
+const (
+	BorderColorFloatTransparentBlack BorderColor = 0
+	BorderColorIntTransparentBlack   BorderColor = 1
+	BorderColorFloatOpaqueBlack      BorderColor = 2
+	BorderColorIntOpaqueBlack        BorderColor = 3
+	BorderColorFloatOpaqueWhite      BorderColor = 4
+	BorderColorIntOpaqueWhite        BorderColor = 5
+)
+
 // Values of BufferCreateFlags.
 const (
 	BufferCreateSparseBindingBit   BufferCreateFlags = 1 << 0
@@ -60,6 +70,29 @@ const (
 const (
 	CommandPoolCreateTransientBit          CommandPoolCreateFlags = 1 << 0
 	CommandPoolCreateResetCommandBufferBit CommandPoolCreateFlags = 1 << 1
+)
+
+// Values of CompareOp.
+const (
+	CompareOpNever          CompareOp = 0
+	CompareOpLess           CompareOp = 1
+	CompareOpEqual          CompareOp = 2
+	CompareOpLessOrEqual    CompareOp = 3
+	CompareOpGreater        CompareOp = 4
+	CompareOpNotEqual       CompareOp = 5
+	CompareOpGreaterOrEqual CompareOp = 6
+	CompareOpAlways         CompareOp = 7
+)
+
+// Values of ComponentSwizzle.
+const (
+	ComponentSwizzleIdentity ComponentSwizzle = 0
+	ComponentSwizzleZero     ComponentSwizzle = 1
+	ComponentSwizzleOne      ComponentSwizzle = 2
+	ComponentSwizzleR        ComponentSwizzle = 3
+	ComponentSwizzleG        ComponentSwizzle = 4
+	ComponentSwizzleB        ComponentSwizzle = 5
+	ComponentSwizzleA        ComponentSwizzle = 6
 )
 
 // Values of DebugUtilsMessageSeverityFlagsEXT.
@@ -133,12 +166,46 @@ const (
 	FenceCreateSignaledBit FenceCreateFlags = 1 << 0
 )
 
+// Values of Filter.
+const (
+	FilterNearest Filter = 0
+	FilterLinear  Filter = 1
+)
+
+// Values of FormatFeatureFlags.
+const (
+	FormatFeatureSampledImageBit             FormatFeatureFlags = 1 << 0
+	FormatFeatureStorageImageBit             FormatFeatureFlags = 1 << 1
+	FormatFeatureStorageImageAtomicBit       FormatFeatureFlags = 1 << 2
+	FormatFeatureUniformTexelBufferBit       FormatFeatureFlags = 1 << 3
+	FormatFeatureStorageTexelBufferBit       FormatFeatureFlags = 1 << 4
+	FormatFeatureStorageTexelBufferAtomicBit FormatFeatureFlags = 1 << 5
+	FormatFeatureVertexBufferBit             FormatFeatureFlags = 1 << 6
+	FormatFeatureColorAttachmentBit          FormatFeatureFlags = 1 << 7
+	FormatFeatureColorAttachmentBlendBit     FormatFeatureFlags = 1 << 8
+	FormatFeatureDepthStencilAttachmentBit   FormatFeatureFlags = 1 << 9
+	FormatFeatureBlitSrcBit                  FormatFeatureFlags = 1 << 10
+	FormatFeatureBlitDstBit                  FormatFeatureFlags = 1 << 11
+	FormatFeatureSampledImageFilterLinearBit FormatFeatureFlags = 1 << 12
+	FormatFeatureTransferDstBit              FormatFeatureFlags = 1 << 15
+	FormatFeatureTransferSrcBit              FormatFeatureFlags = 1 << 14
+)
+
 // Values of ImageAspectFlags.
 const (
 	ImageAspectColorBit    ImageAspectFlags = 1 << 0
 	ImageAspectDepthBit    ImageAspectFlags = 1 << 1
 	ImageAspectStencilBit  ImageAspectFlags = 1 << 2
 	ImageAspectMetadataBit ImageAspectFlags = 1 << 3
+)
+
+// Values of ImageCreateFlags.
+const (
+	ImageCreateSparseBindingBit   ImageCreateFlags = 1 << 0
+	ImageCreateSparseResidencyBit ImageCreateFlags = 1 << 1
+	ImageCreateSparseAliasedBit   ImageCreateFlags = 1 << 2
+	ImageCreateMutableFormatBit   ImageCreateFlags = 1 << 3
+	ImageCreateCubeCompatibleBit  ImageCreateFlags = 1 << 4
 )
 
 // Values of ImageLayout.
@@ -152,6 +219,42 @@ const (
 	ImageLayoutTransferSrcOptimal            ImageLayout = 6
 	ImageLayoutTransferDstOptimal            ImageLayout = 7
 	ImageLayoutPreinitialized                ImageLayout = 8
+)
+
+// Values of ImageTiling.
+const (
+	ImageTilingOptimal ImageTiling = 0
+	ImageTilingLinear  ImageTiling = 1
+)
+
+// Values of ImageType.
+const (
+	ImageType1d ImageType = 0
+	ImageType2d ImageType = 1
+	ImageType3d ImageType = 2
+)
+
+// Values of ImageUsageFlags.
+const (
+	ImageUsageTransferSrcBit            ImageUsageFlags = 1 << 0
+	ImageUsageTransferDstBit            ImageUsageFlags = 1 << 1
+	ImageUsageSampledBit                ImageUsageFlags = 1 << 2
+	ImageUsageStorageBit                ImageUsageFlags = 1 << 3
+	ImageUsageColorAttachmentBit        ImageUsageFlags = 1 << 4
+	ImageUsageDepthStencilAttachmentBit ImageUsageFlags = 1 << 5
+	ImageUsageTransientAttachmentBit    ImageUsageFlags = 1 << 6
+	ImageUsageInputAttachmentBit        ImageUsageFlags = 1 << 7
+)
+
+// Values of ImageViewType.
+const (
+	ImageViewType1d        ImageViewType = 0
+	ImageViewType2d        ImageViewType = 1
+	ImageViewType3d        ImageViewType = 2
+	ImageViewTypeCube      ImageViewType = 3
+	ImageViewType1dArray   ImageViewType = 4
+	ImageViewType2dArray   ImageViewType = 5
+	ImageViewTypeCubeArray ImageViewType = 6
 )
 
 // Values of InstanceCreateFlags.
@@ -299,6 +402,20 @@ const (
 	SampleCount64Bit SampleCountFlags = 1 << 6
 )
 
+// Values of SamplerAddressMode.
+const (
+	SamplerAddressModeRepeat         SamplerAddressMode = 0
+	SamplerAddressModeMirroredRepeat SamplerAddressMode = 1
+	SamplerAddressModeClampToEdge    SamplerAddressMode = 2
+	SamplerAddressModeClampToBorder  SamplerAddressMode = 3
+)
+
+// Values of SamplerMipmapMode.
+const (
+	SamplerMipmapModeNearest SamplerMipmapMode = 0
+	SamplerMipmapModeLinear  SamplerMipmapMode = 1
+)
+
 // Values of ShaderFloatControlsIndependence.
 const (
 	ShaderFloatControlsIndependence32BitOnly ShaderFloatControlsIndependence = 0
@@ -343,7 +460,10 @@ const (
 	StructureTypeExternalBufferProperties                              StructureType = 1000071003
 	StructureTypeExternalMemoryBufferCreateInfo                        StructureType = 1000072000
 	StructureTypeFenceCreateInfo                                       StructureType = 8
+	StructureTypeImageCreateInfo                                       StructureType = 14
 	StructureTypeImageMemoryBarrier                                    StructureType = 45
+	StructureTypeImageViewCreateInfo                                   StructureType = 15
+	StructureTypeImageViewUsageCreateInfo                              StructureType = 1000117002
 	StructureTypeImportMemoryHostPointerInfoEXT                        StructureType = 1000178000
 	StructureTypeInstanceCreateInfo                                    StructureType = 1
 	StructureTypeMappedMemoryRange                                     StructureType = 6
@@ -371,6 +491,7 @@ const (
 	StructureTypePipelineLayoutCreateInfo                              StructureType = 30
 	StructureTypePipelineShaderStageCreateInfo                         StructureType = 18
 	StructureTypeQueryPoolCreateInfo                                   StructureType = 11
+	StructureTypeSamplerCreateInfo                                     StructureType = 31
 	StructureTypeShaderModuleCreateInfo                                StructureType = 16
 	StructureTypeSubmitInfo                                            StructureType = 4
 	StructureTypeValidationFeaturesEXT                                 StructureType = 1000247000

@@ -22,6 +22,9 @@ type ApplicationInfo struct {
 	ApiVersion         uint32
 }
 
+// BorderColor is VkBorderColor.
+type BorderColor int32
+
 // Buffer is VkBuffer.
 type Buffer uint64
 
@@ -123,6 +126,21 @@ type CommandPoolCreateInfo struct {
 	QueueFamilyIndex uint32
 }
 
+// CompareOp is VkCompareOp.
+type CompareOp int32
+
+// ComponentMapping is VkComponentMapping.
+type ComponentMapping struct {
+	_ structs.HostLayout
+	R ComponentSwizzle
+	G ComponentSwizzle
+	B ComponentSwizzle
+	A ComponentSwizzle
+}
+
+// ComponentSwizzle is VkComponentSwizzle.
+type ComponentSwizzle int32
+
 // ComputePipelineCreateInfo is VkComputePipelineCreateInfo.
 type ComputePipelineCreateInfo struct {
 	_                  structs.HostLayout
@@ -197,6 +215,14 @@ type DescriptorBufferInfo struct {
 	Buffer Buffer
 	Offset uint64
 	Range  uint64
+}
+
+// DescriptorImageInfo is VkDescriptorImageInfo.
+type DescriptorImageInfo struct {
+	_           structs.HostLayout
+	Sampler     Sampler
+	ImageView   ImageView
+	ImageLayout ImageLayout
 }
 
 // DescriptorPool is VkDescriptorPool.
@@ -365,11 +391,61 @@ type FenceCreateInfo struct {
 	Flags FenceCreateFlags
 }
 
+// Filter is VkFilter.
+type Filter int32
+
+// Format is VkFormat.
+type Format int32
+
+// FormatFeatureFlags is VkFormatFeatureFlags.
+type FormatFeatureFlags uint32
+
+// FormatProperties is VkFormatProperties.
+type FormatProperties struct {
+	_                     structs.HostLayout
+	LinearTilingFeatures  FormatFeatureFlags
+	OptimalTilingFeatures FormatFeatureFlags
+	BufferFeatures        FormatFeatureFlags
+}
+
 // Image is VkImage.
 type Image uint64
 
 // ImageAspectFlags is VkImageAspectFlags.
 type ImageAspectFlags uint32
+
+// ImageCreateFlags is VkImageCreateFlags.
+type ImageCreateFlags uint32
+
+// ImageCreateInfo is VkImageCreateInfo.
+type ImageCreateInfo struct {
+	_                     structs.HostLayout
+	SType                 StructureType
+	PNext                 unsafe.Pointer
+	Flags                 ImageCreateFlags
+	ImageType             ImageType
+	Format                Format
+	Extent                Extent3D
+	MipLevels             uint32
+	ArrayLayers           uint32
+	Samples               SampleCountFlags
+	Tiling                ImageTiling
+	Usage                 ImageUsageFlags
+	SharingMode           SharingMode
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+	InitialLayout         ImageLayout
+}
+
+// ImageFormatProperties is VkImageFormatProperties.
+type ImageFormatProperties struct {
+	_               structs.HostLayout
+	MaxExtent       Extent3D
+	MaxMipLevels    uint32
+	MaxArrayLayers  uint32
+	SampleCounts    SampleCountFlags
+	MaxResourceSize uint64
+}
 
 // ImageLayout is VkImageLayout.
 type ImageLayout int32
@@ -406,6 +482,45 @@ type ImageSubresourceRange struct {
 	LevelCount     uint32
 	BaseArrayLayer uint32
 	LayerCount     uint32
+}
+
+// ImageTiling is VkImageTiling.
+type ImageTiling int32
+
+// ImageType is VkImageType.
+type ImageType int32
+
+// ImageUsageFlags is VkImageUsageFlags.
+type ImageUsageFlags uint32
+
+// ImageView is VkImageView.
+type ImageView uint64
+
+// ImageViewCreateFlags is VkImageViewCreateFlags.
+type ImageViewCreateFlags uint32
+
+// ImageViewCreateInfo is VkImageViewCreateInfo.
+type ImageViewCreateInfo struct {
+	_                structs.HostLayout
+	SType            StructureType
+	PNext            unsafe.Pointer
+	Flags            ImageViewCreateFlags
+	Image            Image
+	ViewType         ImageViewType
+	Format           Format
+	Components       ComponentMapping
+	SubresourceRange ImageSubresourceRange
+}
+
+// ImageViewType is VkImageViewType.
+type ImageViewType int32
+
+// ImageViewUsageCreateInfo is VkImageViewUsageCreateInfo.
+type ImageViewUsageCreateInfo struct {
+	_     structs.HostLayout
+	SType StructureType
+	PNext unsafe.Pointer
+	Usage ImageUsageFlags
 }
 
 // ImportMemoryHostPointerInfoEXT is VkImportMemoryHostPointerInfoEXT.
@@ -1027,6 +1142,38 @@ type SampleCountFlags uint32
 
 // Sampler is VkSampler.
 type Sampler uint64
+
+// SamplerAddressMode is VkSamplerAddressMode.
+type SamplerAddressMode int32
+
+// SamplerCreateFlags is VkSamplerCreateFlags.
+type SamplerCreateFlags uint32
+
+// SamplerCreateInfo is VkSamplerCreateInfo.
+type SamplerCreateInfo struct {
+	_                       structs.HostLayout
+	SType                   StructureType
+	PNext                   unsafe.Pointer
+	Flags                   SamplerCreateFlags
+	MagFilter               Filter
+	MinFilter               Filter
+	MipmapMode              SamplerMipmapMode
+	AddressModeU            SamplerAddressMode
+	AddressModeV            SamplerAddressMode
+	AddressModeW            SamplerAddressMode
+	MipLodBias              float32
+	AnisotropyEnable        uint32
+	MaxAnisotropy           float32
+	CompareEnable           uint32
+	CompareOp               CompareOp
+	MinLod                  float32
+	MaxLod                  float32
+	BorderColor             BorderColor
+	UnnormalizedCoordinates uint32
+}
+
+// SamplerMipmapMode is VkSamplerMipmapMode.
+type SamplerMipmapMode int32
 
 // Semaphore is VkSemaphore.
 type Semaphore uint64

@@ -10,6 +10,7 @@ package vk
 import (
 	"bytes"
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -53,6 +54,20 @@ func finder(getProcAddr, handle uintptr) func(name string) uintptr {
 		address, _, _ := purego.SyscallN(getProcAddr, handle, uintptr(unsafe.Pointer(CString(name))))
 		return address
 	}
+}
+
+var argumentLists = sync.Pool{New: func() any { return new([10]uintptr) }}
+
+// call calls a C function without allocating: a list of arguments written out for purego.SyscallN would escape
+// to the heap. A function that takes fewer than ten ignores the rest, in every supported calling convention.
+//
+//go:uintptrescapes
+func call(address, a0, a1, a2, a3, a4, a5, a6, a7, a8, a9 uintptr) uintptr {
+	list := argumentLists.Get().(*[10]uintptr)
+	*list = [10]uintptr{a0, a1, a2, a3, a4, a5, a6, a7, a8, a9}
+	result, _, _ := purego.SyscallN(address, list[:]...)
+	argumentLists.Put(list)
+	return result
 }
 
 // String returns the result's C name.

@@ -1,5 +1,5 @@
 // Spvgen compiles each NAME.comp under a folder to NAME.spv beside it, with glslangValidator,
-// and checks the result with spirv-val.
+// and checks the result with spirv-val. NAME.vert and NAME.frag become NAME.vert.spv and NAME.frag.spv.
 //
 // Each module is stamped with a hash of its source and includes. Only stale modules are rebuilt, and
 // -check finds them without a compiler, whichever version of glslang built them.
@@ -36,14 +36,23 @@ func update(root string, checkOnly bool) error {
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if stem, ok := strings.CutSuffix(path, ".comp"); ok {
 			problems = append(problems, updateModule(path, stem+".spv", checkOnly))
-		} else if stem, ok := strings.CutSuffix(path, ".spv"); ok {
-			if _, err := os.Stat(stem + ".comp"); err != nil {
+		} else if isGraphics(path) {
+			problems = append(problems, updateModule(path, path+".spv", checkOnly))
+		} else if source, ok := strings.CutSuffix(path, ".spv"); ok {
+			if !isGraphics(source) {
+				source += ".comp"
+			}
+			if _, err := os.Stat(source); err != nil {
 				problems = append(problems, fmt.Errorf("%s has no source: delete it", path))
 			}
 		}
 		return err
 	})
 	return errors.Join(append(problems, err)...)
+}
+
+func isGraphics(source string) bool {
+	return strings.HasSuffix(source, ".vert") || strings.HasSuffix(source, ".frag")
 }
 
 func updateModule(source, target string, checkOnly bool) error {

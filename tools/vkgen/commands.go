@@ -2,8 +2,12 @@ package main
 
 import (
 	"fmt"
+	"go/token"
 	"strings"
 )
+
+// maxArguments is how many the function call in package vk passes on.
+const maxArguments = 10
 
 // level names the table that holds a command, which its first parameter decides.
 func (c command) level() string {
@@ -17,7 +21,7 @@ func (c command) level() string {
 }
 
 func (g *generator) writeCommands(out *strings.Builder) {
-	out.WriteString("import (\n\"unsafe\"\n\n\"github.com/ebitengine/purego\"\n)\n")
+	out.WriteString("import \"unsafe\"\n")
 	for _, level := range []string{"Global", "Instance", "Device"} {
 		var fields, loads strings.Builder
 		for _, name := range wantedCommands {
@@ -41,6 +45,9 @@ func (g *generator) wrapper(c command) (signature, body string) {
 	args := []string{"address"}
 	for _, p := range c.Params {
 		goType := g.goType(p)
+		if token.IsKeyword(p.Name) {
+			p.Name += "_"
+		}
 		params = append(params, p.Name+" "+goType)
 		if goType[0] == '*' {
 			// Converted inside the call expression, so that the pointer stays alive until it returns.
@@ -50,12 +57,15 @@ func (g *generator) wrapper(c command) (signature, body string) {
 		}
 	}
 	signature = "func(" + strings.Join(params, ", ") + ")"
-	body = "purego.SyscallN(" + strings.Join(args, ", ") + ")"
+	for range maxArguments - len(c.Params) {
+		args = append(args, "0")
+	}
+	body = "call(" + strings.Join(args, ", ") + ")"
 	if c.Proto.Type == "void" {
 		return signature, body
 	}
 	// The upper half of the return register is undefined.
-	return signature + " " + g.reach(c.Proto.Type), "result, _, _ := " + body + "\nreturn Result(int32(result))"
+	return signature + " " + g.reach(c.Proto.Type), "return Result(int32(" + body + "))"
 }
 
 // checkCallable refuses what purego.SyscallN cannot pass: it treats every argument as an integer.
@@ -66,6 +76,9 @@ func (g *generator) checkCallable(name string) error {
 	}
 	if c.Proto.Type != "void" && c.Proto.Type != "VkResult" {
 		return fmt.Errorf("%s returns %s, and only void and VkResult are handled", name, c.Proto.Type)
+	}
+	if len(c.Params) > maxArguments {
+		return fmt.Errorf("%s takes %d arguments, at most %d", name, len(c.Params), maxArguments)
 	}
 	for _, p := range c.Params {
 		if goType := g.goType(p); goType == "float32" || goType[0] == '[' {

@@ -8,12 +8,15 @@ var wantedCommands = []string{
 	"vkGetPhysicalDeviceProperties", "vkGetPhysicalDeviceProperties2", "vkGetPhysicalDeviceFeatures2",
 	"vkGetPhysicalDeviceMemoryProperties", "vkGetPhysicalDeviceQueueFamilyProperties",
 	"vkGetPhysicalDeviceMemoryProperties2", "vkGetPhysicalDeviceExternalBufferProperties",
+	"vkGetPhysicalDeviceFormatProperties", "vkGetPhysicalDeviceImageFormatProperties",
 	"vkCreateDebugUtilsMessengerEXT", "vkDestroyDebugUtilsMessengerEXT", "vkCreateDevice",
 
 	"vkDestroyDevice", "vkGetDeviceQueue", "vkQueueSubmit",
 	"vkAllocateMemory", "vkFreeMemory", "vkMapMemory", "vkGetMemoryHostPointerPropertiesEXT",
 	"vkFlushMappedMemoryRanges", "vkInvalidateMappedMemoryRanges",
 	"vkCreateBuffer", "vkDestroyBuffer", "vkGetBufferMemoryRequirements", "vkBindBufferMemory",
+	"vkCreateImage", "vkDestroyImage", "vkGetImageMemoryRequirements", "vkBindImageMemory",
+	"vkCreateImageView", "vkDestroyImageView", "vkCreateSampler", "vkDestroySampler",
 	"vkCreateFence", "vkDestroyFence", "vkResetFences", "vkWaitForFences",
 	"vkCreateQueryPool", "vkDestroyQueryPool", "vkGetQueryPoolResults",
 	"vkCreateShaderModule", "vkDestroyShaderModule",
@@ -24,12 +27,13 @@ var wantedCommands = []string{
 	"vkCreateDescriptorPool", "vkDestroyDescriptorPool", "vkAllocateDescriptorSets", "vkUpdateDescriptorSets",
 	"vkCreateCommandPool", "vkDestroyCommandPool", "vkAllocateCommandBuffers",
 	"vkBeginCommandBuffer", "vkEndCommandBuffer",
-	"vkCmdBindPipeline", "vkCmdBindDescriptorSets", "vkCmdPushConstants", "vkCmdDispatch",
-	"vkCmdCopyBuffer", "vkCmdFillBuffer", "vkCmdCopyBufferToImage", "vkCmdPipelineBarrier",
+	"vkCmdBindPipeline", "vkCmdBindDescriptorSets", "vkCmdPushConstants", "vkCmdDispatch", "vkCmdDispatchIndirect",
+	"vkCmdCopyBuffer", "vkCmdFillBuffer", "vkCmdUpdateBuffer", "vkCmdPipelineBarrier",
+	"vkCmdCopyBufferToImage", "vkCmdCopyImageToBuffer", "vkCmdClearColorImage",
 	"vkCmdResetQueryPool", "vkCmdWriteTimestamp",
 }
 
-// wantedStructs are reached only through a pNext chain or a callback.
+// wantedStructs are reached only through a pNext chain, a callback or an opaque pointer.
 var wantedStructs = []string{
 	"VkPhysicalDeviceIDProperties", "VkPhysicalDeviceSubgroupProperties",
 	"VkPhysicalDeviceMaintenance3Properties", "VkPhysicalDeviceDriverProperties",
@@ -37,7 +41,7 @@ var wantedStructs = []string{
 	"VkPhysicalDeviceShaderAtomicFloatFeaturesEXT", "VkPhysicalDeviceFloatControlsProperties",
 	"VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR", "VkPhysicalDeviceMemoryBudgetPropertiesEXT",
 	"VkPhysicalDeviceExternalMemoryHostPropertiesEXT", "VkImportMemoryHostPointerInfoEXT",
-	"VkExternalMemoryBufferCreateInfo",
+	"VkExternalMemoryBufferCreateInfo", "VkDescriptorImageInfo", "VkImageViewUsageCreateInfo",
 	"VkValidationFeaturesEXT", "VkDebugUtilsMessengerCallbackDataEXT",
 }
 
@@ -46,13 +50,13 @@ var wantedConstants = []string{
 	"VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR", "VK_ERROR_OUT_OF_POOL_MEMORY",
 	"VK_ERROR_INVALID_EXTERNAL_HANDLE", "VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT",
 	"VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR", "VK_DRIVER_ID_MOLTENVK", "VK_DRIVER_ID_MESA_LLVMPIPE",
-	"VK_DRIVER_ID_GOOGLE_SWIFTSHADER",
+	"VK_DRIVER_ID_GOOGLE_SWIFTSHADER", "VK_FORMAT_FEATURE_TRANSFER_SRC_BIT", "VK_FORMAT_FEATURE_TRANSFER_DST_BIT",
 }
 
 // sparseEnums are long lists of which only wanted values are generated.
-var sparseEnums = []string{"VkStructureType", "VkObjectType", "VkDriverId"}
+var sparseEnums = []string{"VkStructureType", "VkObjectType", "VkDriverId", "VkFormat"}
 
-// opaqueStructs are only ever passed as nil.
+// opaqueStructs are pointed to by an unsafe.Pointer. The fields that do so are released, and keep that type.
 var opaqueStructs = []string{
 	"VkAllocationCallbacks", "VkCommandBufferInheritanceInfo", "VkCopyDescriptorSet", "VkDescriptorImageInfo",
 	"VkDebugUtilsLabelEXT", "VkDebugUtilsObjectNameInfoEXT",

@@ -22,6 +22,9 @@ const (
 	opTypeFloat                    = 22
 	opTypeVector                   = 23
 	opTypeMatrix                   = 24
+	opTypeImage                    = 25
+	opTypeSampler                  = 26
+	opTypeSampledImage             = 27
 	opTypeArray                    = 28
 	opTypeRuntimeArray             = 29
 	opTypeStruct                   = 30
@@ -41,6 +44,7 @@ const (
 	opFunctionEnd                  = 56
 	opFunctionCall                 = 57
 	opVariable                     = 59
+	opImageTexelPointer            = 60
 	opLoad                         = 61
 	opStore                        = 62
 	opAccessChain                  = 65
@@ -88,6 +92,7 @@ const (
 	classUniform         = 2
 	classWorkgroup       = 4
 	classPushConstant    = 9
+	classImage           = 11
 	classStorageBuffer   = 12
 
 	decorationSpecID        = 1
@@ -109,6 +114,9 @@ const (
 	builtInNumWorkgroups = 24
 	builtInWorkgroupSize = 25
 	builtInWorkgroupID   = 26
+
+	dim2D = 1
+	dim3D = 2
 
 	scopeSubgroup  = 3
 	loopDontUnroll = 2

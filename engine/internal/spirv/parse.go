@@ -110,12 +110,15 @@ func (p *parser) read(in instruction) error {
 	case opLoopMerge:
 		p.HasLoops = true
 	case opAtomicFAdd:
-		if class := p.definitions[p.pointerTypes[in.operand(2)]].operand(1); class == classWorkgroup {
+		switch class := p.definitions[p.pointerTypes[in.operand(2)]].operand(1); class {
+		case classImage:
+			return errors.New("the shader adds atomically to an image of floats: use integers, or a buffer")
+		case classWorkgroup:
 			p.AddsToSharedFloats = true
-		} else {
+		default:
 			p.AddsToBufferFloats = true
 		}
-	case opAccessChain, opInBoundsAccessChain, opCopyObject, opFunctionParameter:
+	case opAccessChain, opInBoundsAccessChain, opImageTexelPointer, opCopyObject, opFunctionParameter:
 		p.pointerTypes[in.operand(1)] = in.operand(0)
 	case opVariable:
 		p.pointerTypes[in.operand(1)] = in.operand(0)

@@ -32,11 +32,14 @@ func (m *Module) reflect(variables []instruction) error {
 func (m *Module) addBinding(w *walk, id, class, block uint32) error {
 	number, numbered := m.decoration(whole(id), decorationBinding)
 	name := cmp.Or(m.names[whole(id)], m.names[target{block, 0}], fmt.Sprint("binding ", number))
-	if class == classUniformConstant || m.definitions[block].op != opTypeStruct || !numbered {
-		return fmt.Errorf("%s is not a single storage or uniform buffer, and nothing else can be bound", name)
+	if class != classUniformConstant && m.definitions[block].op != opTypeStruct || !numbered {
+		return fmt.Errorf("%s is not a single buffer or image, and nothing else can be bound", name)
 	}
 	if set, _ := m.decoration(whole(id), decorationDescriptorSet); set != 0 {
 		return fmt.Errorf("%s is in descriptor set %d, want 0", name, set)
+	}
+	if class == classUniformConstant {
+		return m.addImage(Binding{Name: name, Number: number, variables: []uint32{id}}, block)
 	}
 	marked := func(kind uint32) bool {
 		for member := range m.definitions[block].from(1) {
@@ -58,6 +61,9 @@ func (m *Module) addBinding(w *walk, id, class, block uint32) error {
 		return w.err
 	}
 	first := &m.Bindings[at]
+	if first.Image != nil {
+		return fmt.Errorf("binding %d is both an image and a buffer", number)
+	}
 	if first.Uniform != b.Uniform {
 		return fmt.Errorf("binding %d is both a storage and a uniform buffer", number)
 	}

@@ -34,7 +34,7 @@ func (s Scalar) Size() int {
 	return 4
 }
 
-// Binding is a buffer in descriptor set 0.
+// Binding is a buffer or an image in descriptor set 0.
 type Binding struct {
 	Name    string
 	Number  uint32
@@ -42,6 +42,7 @@ type Binding struct {
 	Reads   bool   // not marked writeonly
 	Writes  bool   // not marked readonly
 	Element Scalar // Other unless all its numbers have one type
+	Image   *Image // nil for a buffer
 
 	variables []uint32 // one for each declaration
 	blocks    []uint32 // and its struct type

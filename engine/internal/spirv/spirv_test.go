@@ -48,6 +48,25 @@ func TestReflection(t *testing.T) {
 	equal("specialized", []any{set, err}, []any{Footprint{[3]int{32, 2, 1}, 16*292 + 4*7, []int{0, 4, 48, 0}}, nil})
 }
 
+func TestReflectionOfImages(t *testing.T) {
+	m, err := Parse(module(t, "image"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []Binding{
+		{Name: "picture", Number: 0, Writes: true, Element: Float32, Image: &Image{Axes: 2, Storage: true, Format: "r32f"}},
+		{Name: "labels", Number: 1, Reads: true, Element: Uint32, Image: &Image{Axes: 3, HasSampler: true}},
+		{Name: "plain", Number: 2, Reads: true, Element: Float32, Image: &Image{Axes: 2}},
+		{Name: "field", Number: 3, Reads: true, Element: Int32, Image: &Image{Axes: 3, Storage: true, Format: "rgba16i"}},
+	} {
+		got := m.Bindings[i]
+		got.variables = nil
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v of %+v, want %+v of %+v", got, got.Image, want, want.Image)
+		}
+	}
+}
+
 func TestSizesCountPadding(t *testing.T) {
 	m, err := Parse(module(t, "padded"))
 	if err != nil {
@@ -70,8 +89,8 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	// with sets one operand of the first instruction that starts with the given words.
-	with := func(op uint16, match map[int]uint32, operand int, value uint32) []byte {
-		code := module(t, "rich")
+	with := func(name string, op uint16, match map[int]uint32, operand int, value uint32) []byte {
+		code := module(t, name)
 		word := func(at int) uint32 { return binary.LittleEndian.Uint32(code[4*at:]) }
 		for at := headerWords; ; at += int(word(at) >> 16) {
 			found := uint16(word(at)) == op
@@ -87,11 +106,12 @@ func TestRefusals(t *testing.T) {
 	newer := module(t, "rich")
 	newer[5] = 6
 	for want, code := range map[string][]byte{
-		"not a compute shader":     with(opEntryPoint, nil, 0, 4),
-		"descriptor set 2, want 0": with(opDecorate, map[int]uint32{1: decorationDescriptorSet}, 2, 2),
-		"picture is not":           module(t, "image"),
-		"version 1.6, at most 1.3": newer,
-		"not SPIR-V":               []byte("void main() {}"),
+		"not a compute shader":        with("rich", opEntryPoint, nil, 0, 4),
+		"descriptor set 2, want 0":    with("rich", opDecorate, map[int]uint32{1: decorationDescriptorSet}, 2, 2),
+		"not a plain 2-D or 3-D":      with("image", opTypeImage, nil, 4, 1),
+		"binding 0 is declared twice": with("image", opDecorate, map[int]uint32{1: decorationBinding, 2: 1}, 2, 0),
+		"version 1.6, at most 1.3":    newer,
+		"not SPIR-V":                  []byte("void main() {}"),
 	} {
 		if _, err := Parse(code); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
