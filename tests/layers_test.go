@@ -29,10 +29,11 @@ var (
 // layers run from the top down. internal/testkit is for _test.go files.
 var layers = []layer{
 	{"tools/pictures", libraries},
-	{"internal/testkit", []string{"engine", "internal/files", "internal/reference"}},
+	{"internal/testkit", []string{"internal/headless", "engine", "internal/files", "internal/reference"}},
 	{"tests", []string{"engine"}},
 	{"tools", nil},
-	{"examples", libraries},
+	{"examples", append([]string{"internal/headless"}, libraries...)},
+	{"internal/headless", []string{"engine"}},
 	{"cmd", append([]string{"internal/report", "internal/tune", "internal/catalog"}, libraries...)},
 	{"internal/report", append([]string{"internal/catalog", "shaders"}, libraries...)},
 	{"internal/tune", append([]string{"internal/catalog"}, libraries...)},

@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MUST(call) must(call, #call)
-
-static void must(VkResult result, const char *call) {
+void must(VkResult result, const char *call) {
     if (result < 0) {
         fprintf(stderr, "%s: %d\n", call, result);
         exit(1);
@@ -30,7 +28,7 @@ int take_message_count(void) { return atomic_exchange(&message_count, 0); }
 
 PFN_vkGetInstanceProcAddr entry_point(void) { return vkGetInstanceProcAddr; }
 
-static void create_instance(Host *host) {
+static void create_instance(Host *host, bool validate) {
     VkValidationFeaturesEXT validation = {
         VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, .enabledValidationFeatureCount = 1,
         .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT},
@@ -41,7 +39,11 @@ static void create_instance(Host *host) {
         .enabledLayerCount = 1, .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
         .enabledExtensionCount = 2, .ppEnabledExtensionNames = (const char *[]){"VK_EXT_debug_utils", "VK_EXT_validation_features"},
     };
-    MUST(vkCreateInstance(&instance, NULL, &host->instance));
+    VkInstanceCreateInfo plain = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = instance.pApplicationInfo};
+    MUST(vkCreateInstance(validate ? &instance : &plain, NULL, &host->instance));
+    if (!validate) {
+        return;
+    }
 
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -53,31 +55,56 @@ static void create_instance(Host *host) {
     MUST(create(host->instance, &messenger, NULL, &host->messenger));
 }
 
-Host *open_host(const char *name) {
+static void destroy_instance(Host *host) {
+    if (host->messenger) {
+        PFN_vkDestroyDebugUtilsMessengerEXT destroy = (void *)vkGetInstanceProcAddr(host->instance, "vkDestroyDebugUtilsMessengerEXT");
+        destroy(host->instance, host->messenger, NULL);
+    }
+    vkDestroyInstance(host->instance, NULL);
+    free(host);
+}
+
+static bool find_family(VkPhysicalDevice physical, uint32_t *family) {
+    VkQueueFamilyProperties families[16];
+    uint32_t count = 16;
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    for (*family = 0; *family < count; ++*family) {
+        if (!(~families[*family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Host *open_host(const char *name, bool validate) {
     Host *host = calloc(1, sizeof *host);
-    create_instance(host);
+    create_instance(host, validate);
 
     VkPhysicalDevice devices[16];
     uint32_t count = 16;
     MUST(vkEnumeratePhysicalDevices(host->instance, &count, devices));
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && !host->physical; i++) {
         VkPhysicalDeviceProperties properties;
         vkGetPhysicalDeviceProperties(devices[i], &properties);
-        if (strstr(properties.deviceName, name)) {
+        if (strstr(properties.deviceName, name) && find_family(devices[i], &host->family)) {
             host->physical = devices[i];
         }
     }
     if (!host->physical) {
+        destroy_instance(host);
         return NULL;
     }
 
-    // Family 0 does everything on the drivers that this runs on.
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1}};
+    VkDeviceQueueCreateInfo queue = {
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = host->family, .queueCount = 1, .pQueuePriorities = &(float){1},
+    };
     VkDeviceCreateInfo device = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue};
     MUST(vkCreateDevice(host->physical, &device, NULL, &host->device));
-    vkGetDeviceQueue(host->device, 0, 0, &host->queue);
+    vkGetDeviceQueue(host->device, host->family, 0, &host->queue);
 
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    VkCommandPoolCreateInfo pool = {
+        VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, .queueFamilyIndex = host->family,
+    };
     MUST(vkCreateCommandPool(host->device, &pool, NULL, &host->pool));
     VkCommandBufferAllocateInfo commands = {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = host->pool, .commandBufferCount = FRAMES_IN_FLIGHT,
@@ -93,6 +120,7 @@ Host *open_host(const char *name) {
 void close_host(Host *host) {
     MUST(vkDeviceWaitIdle(host->device));
     for (int i = 0; i < host->objects; i++) {
+        destroy_target(host, &host->targets[i]);
         vkDestroyBuffer(host->device, host->buffers[i], NULL);
         vkDestroyImage(host->device, host->images[i], NULL);
         vkFreeMemory(host->device, host->memories[i], NULL);
@@ -102,14 +130,12 @@ void close_host(Host *host) {
     }
     vkDestroyCommandPool(host->device, host->pool, NULL);
     vkDestroyDevice(host->device, NULL);
-    PFN_vkDestroyDebugUtilsMessengerEXT destroy = (void *)vkGetInstanceProcAddr(host->instance, "vkDestroyDebugUtilsMessengerEXT");
-    destroy(host->instance, host->messenger, NULL);
-    vkDestroyInstance(host->instance, NULL);
-    free(host);
+    destroy_instance(host);
 }
 
 // allocate backs the next object.
 static VkDeviceMemory allocate(Host *host, VkMemoryRequirements needs, VkMemoryPropertyFlags flags) {
+    MUST(host->objects + 1 < MAX_OBJECTS ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS);
     VkPhysicalDeviceMemoryProperties memory;
     vkGetPhysicalDeviceMemoryProperties(host->physical, &memory);
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
@@ -123,7 +149,8 @@ static VkDeviceMemory allocate(Host *host, VkMemoryRequirements needs, VkMemoryP
 VkBuffer make_buffer(Host *host, VkDeviceSize size, void **mapped) {
     VkBufferCreateInfo info = {
         VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
     };
     VkBuffer *buffer = &host->buffers[host->objects];
     MUST(vkCreateBuffer(host->device, &info, NULL, buffer));
@@ -136,11 +163,12 @@ VkBuffer make_buffer(Host *host, VkDeviceSize size, void **mapped) {
     return *buffer;
 }
 
-VkImage make_image(Host *host, VkFormat format, uint32_t width, uint32_t height) {
+VkImage make_image(Host *host, VkFormat format, VkImageUsageFlags usage, VkExtent3D size, uint32_t levels, uint32_t layers) {
+    uint32_t scale = 1 << (levels - 1);
     VkImageCreateInfo info = {
-        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D, .format = format, .extent = {width, height, 1},
-        .mipLevels = 1, .arrayLayers = 1, .samples = VK_SAMPLE_COUNT_1_BIT,
-        .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .imageType = size.depth ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D, .format = format,
+        .extent = {scale * size.width, scale * size.height, size.depth ? scale * size.depth : 1},
+        .mipLevels = levels, .arrayLayers = layers, .samples = VK_SAMPLE_COUNT_1_BIT, .usage = usage,
     };
     VkImage *image = &host->images[host->objects];
     MUST(vkCreateImage(host->device, &info, NULL, image));
@@ -174,11 +202,16 @@ void copy_buffer(VkCommandBuffer commands, VkBuffer dst, VkDeviceSize dst_offset
     vkCmdCopyBuffer(commands, src, dst, 1, &(VkBufferCopy){src_offset, dst_offset, size});
 }
 
-void read_image(VkCommandBuffer commands, VkBuffer dst, VkImage src, uint32_t width, uint32_t height) {
-    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1}, .imageExtent = {width, height, 1}};
+void read_image(VkCommandBuffer commands, VkBuffer dst, VkImage src, VkExtent3D size, uint32_t level, uint32_t layer) {
+    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, layer, 1}, .imageExtent = size};
     vkCmdCopyImageToBuffer(commands, src, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, dst, 1, &region);
 }
 
-void bind_vertices(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset) {
-    vkCmdBindVertexBuffers(commands, 0, 1, &buffer, &offset);
+void clear_depth(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspects, float depth) {
+    VkImageMemoryBarrier ready = {
+        VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .newLayout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, .image = image, .subresourceRange = {aspects, 0, 1, 0, 1},
+    };
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &ready);
+    vkCmdClearDepthStencilImage(commands, image, ready.newLayout, &(VkClearDepthStencilValue){depth}, 1, &ready.subresourceRange);
 }
