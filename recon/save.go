@@ -42,6 +42,10 @@ type SaveOptions struct {
 
 	// Progress, if set, is told how many of this call's slices are written, starting with 0.
 	Progress func(done, total int)
+
+	// Sink, if set, takes the volume in place of a path, which must then be empty. It is given the samples of whole
+	// slices in order, with the index of the first and the whole volume's shape. It must not keep the samples.
+	Sink func(samples []byte, first int, shape []int) error
 }
 
 // Saved tells what [Plan.Save] did.
@@ -76,7 +80,9 @@ func (p *Plan) Save(ctx context.Context, path string, opts SaveOptions) (Saved, 
 		opts.FirstRow = (opts.FirstRow + opts.EndRow) / 2
 		opts.EndRow = opts.FirstRow + 1
 	}
-	j.opts.TempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(path))
+	if opts.Sink == nil {
+		j.opts.TempDir = cmp.Or(j.opts.TempDir, rowcache.DirBeside(path))
+	}
 	j.shareMemory(opts.Shards)
 	j.conversion = opts.conversion()
 	switch opts.Type {
@@ -141,6 +147,7 @@ func (o SaveOptions) checkSweep() error {
 func (o SaveOptions) forWriter() volume.Options {
 	return volume.Options{
 		Force: o.Force, Resume: o.Resume, Shard: o.Shard, Shards: o.Shards, Preview: o.Preview, Progress: o.Progress,
+		Sink: o.Sink,
 	}
 }
 

@@ -48,20 +48,20 @@ type ScanOptions struct {
 // NPY, TIFF, EDF, "file.h5::/path", a folder of images, or a pattern such as "scan/proj_*.tif".
 // It reads headers only. HDF5 needs the system's libhdf5.
 func OpenScan(path string, opts ScanOptions) (*Scan, error) {
-	file, err := scanfile.Open(path, scanfile.Options(opts))
-	if err != nil {
-		return nil, err
-	}
+	return OpenScanArrays(path, opts, ScanArrays{})
+}
+
+func scanOfFile(file *scanfile.Scan, path string, inputs []string) *Scan {
 	s := &Scan{path: path, file: file, rows: file.Height, bins: file.Width, stacks: file.Stacks()}
 	s.projections = s.fileFrames(file.Projections)
-	s.inputs = anchored(path, opts.Flats, opts.FlatsAfter, opts.Darks)
+	s.inputs = anchored(inputs...)
 	if file.Darks != nil {
 		s.darks = new(s.fileFrames(file.Darks))
 	}
 	for _, group := range file.Flats {
 		s.flats, s.flatPositions = append(s.flats, s.fileFrames(group.Frames)), append(s.flatPositions, group.Position)
 	}
-	return s, nil
+	return s
 }
 
 // anchored keeps paths right if the program changes its working folder. It drops empty ones.

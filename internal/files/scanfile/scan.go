@@ -67,23 +67,31 @@ type Flats struct {
 // Open finds the scan at path, which is anything that arrayfile.Open takes. In
 // an HDF5 file, or in the group after "::", it looks for NXtomo, then for Data
 // Exchange, then for an NXdata signal. A dataset after "::" is taken as a plain array.
-func Open(path string, opts Options) (*Scan, error) {
+func Open(path string, opts Options) (*Scan, error) { return OpenArrays(path, opts, Arrays{}) }
+
+// Arrays are parts of a scan that are open already, in place of their paths. Any may be nil.
+type Arrays struct{ Projections, Flats, FlatsAfter, Darks *arrayfile.Array }
+
+// OpenArrays is Open for a scan of which some parts are given.
+func OpenArrays(path string, opts Options, given Arrays) (*Scan, error) {
 	s := new(Scan)
-	if err := s.open(path, opts); err != nil {
+	if err := s.open(path, opts, given); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Scan) open(path string, opts Options) error {
-	where, err := locate(path)
-	if err != nil {
-		return err
+func (s *Scan) open(path string, opts Options, given Arrays) (err error) {
+	where := parts{format: Stack}
+	if given.Projections == nil {
+		if where, err = locate(path); err != nil {
+			return err
+		}
 	}
 	s.Format, s.anglePath, s.monitorPath = where.format, where.angles, where.monitor
 	s.where = where
-	if err := s.openProjections(where); err != nil {
+	if err := s.openProjections(where, given.Projections); err != nil {
 		return err
 	}
 	if where.format == NXtomo {
@@ -100,44 +108,47 @@ func (s *Scan) open(path string, opts Options) error {
 	if opts.Darks != "" {
 		where.darks = opts.Darks
 	}
-	if where.flats != "" {
-		flats, err := s.openFields(where.flats)
+	if where.flats != "" || given.Flats != nil {
+		flats, err := s.openFields(where.flats, given.Flats)
 		if err != nil {
 			return err
 		}
 		s.Flats = []Flats{{Frames: flats}}
 	}
-	if opts.FlatsAfter != "" {
-		flats, err := s.openFields(opts.FlatsAfter)
+	if opts.FlatsAfter != "" || given.FlatsAfter != nil {
+		flats, err := s.openFields(opts.FlatsAfter, given.FlatsAfter)
 		if err != nil {
 			return err
 		}
 		end := s.Projections.Len()
 		s.Flats = append(slices.DeleteFunc(s.Flats, func(f Flats) bool { return f.Position == end }), Flats{flats, end})
 	}
-	if where.darks != "" {
-		s.Darks, err = s.openFields(where.darks)
+	if where.darks != "" || given.Darks != nil {
+		s.Darks, err = s.openFields(where.darks, given.Darks)
 	}
 	return err
 }
 
-func (s *Scan) openArray(path string, open func(string) (*arrayfile.Array, error)) (*arrayfile.Array, error) {
-	a, err := open(path)
-	if err != nil {
-		return nil, err
+// openArray opens a path, unless its array is given.
+func (s *Scan) openArray(path string, given *arrayfile.Array, open func(string) (*arrayfile.Array, error),
+) (a *arrayfile.Array, err error) {
+	if a = given; a == nil {
+		if a, err = open(path); err != nil {
+			return nil, err
+		}
 	}
 	s.arrays, s.Warnings = append(s.arrays, a), append(s.Warnings, a.Warnings()...)
 	switch {
 	case a.Type().IsComplex():
-		return nil, fmt.Errorf("%s: it holds %s values, but detector frames are real", path, a.Type())
+		return nil, fmt.Errorf("%s: it holds %s values, but detector frames are real", a.Name(), a.Type())
 	case a.Len() == 0:
-		return nil, fmt.Errorf("%s: it has no values: its shape is %s", path, arrayfile.FormatShape(a.Shape()))
+		return nil, fmt.Errorf("%s: it has no values: its shape is %s", a.Name(), arrayfile.FormatShape(a.Shape()))
 	}
 	return a, nil
 }
 
-func (s *Scan) openProjections(where parts) error {
-	a, err := s.openArray(where.data, arrayfile.Open)
+func (s *Scan) openProjections(where parts, given *arrayfile.Array) error {
+	a, err := s.openArray(where.data, given, arrayfile.Open)
 	if err != nil {
 		return err
 	}
@@ -163,8 +174,8 @@ func (s *Scan) openProjections(where parts) error {
 }
 
 // openFields opens flats or darks, whose frames must be the detector's size.
-func (s *Scan) openFields(path string) (*Frames, error) {
-	a, err := s.openArray(path, arrayfile.OpenUnordered)
+func (s *Scan) openFields(path string, given *arrayfile.Array) (*Frames, error) {
+	a, err := s.openArray(path, given, arrayfile.OpenUnordered)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +194,7 @@ func (s *Scan) openFields(path string) (*Frames, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s: shape %s does not match the projections, which have %d rows of %d columns",
-		path, arrayfile.FormatShape(a.Shape()), s.Height, s.Width)
+		a.Name(), arrayfile.FormatShape(a.Shape()), s.Height, s.Width)
 }
 
 // Angles reads the angle of each projection, or returns ErrNoAngles. A scan

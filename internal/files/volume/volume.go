@@ -58,6 +58,9 @@ type Options struct {
 	Progress func(done, total int)
 	// SetAside, if set, is told the new name of someone else's file that had a missing slice's name.
 	SetAside func(path string)
+
+	// Sink, if set, takes the bytes of whole slices in place of a path, with the index of the first and the volume's shape.
+	Sink func(samples []byte, first int, shape []int) error
 }
 
 // Continues reports whether finished slices are kept.
@@ -76,6 +79,8 @@ func (o Options) Check(path string) error {
 	switch {
 	case o.Shard < 0 || o.Shards < 0 || o.Shard >= shards:
 		return fmt.Errorf("shard %d of %d, want one from 0 to %d", o.Shard, o.Shards, shards-1)
+	case o.Sink != nil:
+		return o.checkSink(path)
 	case o.Continues() && !isFolder(path):
 		return fmt.Errorf("resuming and shards need a folder as the output, but %s does not end in a slash or .zarr", path)
 	case o.Continues() && o.Force:
@@ -155,6 +160,9 @@ func inside(dir, name string) string {
 func Open[T Sample](path string, shape []int, record Record, opts Options) (Writer[T], Record, error) {
 	if err := opts.Check(path); err != nil {
 		return nil, record, err
+	}
+	if opts.Sink != nil {
+		return newSinkWriter[T](shape, opts), record, nil
 	}
 	if isStore(path) {
 		return openStore[T](path, record, opts)
