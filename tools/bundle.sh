@@ -19,8 +19,9 @@ cp tools/peers/*.py "$bundle/peers/"
 # The peers take turns with the Python package, whose library needs a C compiler for the other machine.
 if [ "$(go env GOOS GOARCH)" = "$(go env GOHOSTOS GOHOSTARCH)" ] || [ -n "${CC:-}" ]; then
 	tools/setup.sh wheel
-	wheel=$(python3 python/backend/scoria_build.py "$work")
-	python3 -m zipfile -e "$wheel" "$bundle/peers"
+	/usr/bin/python3 -m hatchling build -t wheel -d "$work"
+	/usr/bin/python3 -m zipfile -e "$work"/scoria-*.whl "$bundle/peers"
+	rm -r "$bundle"/peers/scoria-*.data # a second copy of the program
 else
 	echo "bundle: without CC, a cross compiler, the Python package is left out, and 'run.sh peers' needs it" >&2
 fi
