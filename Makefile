@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-race test-current test-lanes test-slurm test-zarr test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
+.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-silx test-install test-race test-current test-lanes test-slurm test-zarr test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -28,7 +28,7 @@ lavapipe:
 wheel:
 	tools/setup.sh wheel
 	rm -f dist/scoria-*.whl
-	python3 python/backend/scoria_build.py dist
+	/usr/bin/python3 -m hatchling build -t wheel -d dist
 
 library:
 	go build -buildmode=c-shared -trimpath -o bin/libscoria.so ./cmd/libscoria
@@ -48,6 +48,16 @@ test-python: wheel
 test-python-current: wheel
 	tools/setup.sh test python-current
 	tools/with-wheel.sh "$(SCORIA_TOOLS)/python-current/bin/python" $(PYTEST)
+
+# silx's own tests of its backprojection and FFT, on our classes.
+test-silx: wheel
+	tools/setup.sh test python
+	tools/with-wheel.sh /usr/bin/python3 $(PYTEST)/silx_suite/check_silx.py
+
+# pip install, from the wheel and from the last commit.
+test-install: wheel
+	tools/setup.sh test python
+	tools/with-wheel.sh /usr/bin/python3 $(PYTEST)/check_install.py
 
 # The packages that start goroutines.
 test-race:

@@ -113,9 +113,9 @@ for need in "$@"; do
 			libvulkan-dev gcc libc6-dev "$hdf5"
 		swiftshader
 		;;
-	wheel) apt_needs python3 gcc libc6-dev ;;
-	python) apt_needs python3-pip python3-numpy python3-torch python3-pytest python3-silx python3-pyopencl pocl-opencl-icd ;;
-	python-current) conda_needs python-current pip numpy "pytorch=*=cpu*" pytest silx-base pyopencl pocl ;;
+	wheel) apt_needs python3 python3-hatchling gcc libc6-dev ;;
+	python) apt_needs python3-pip python3-numpy python3-torch python3-pytest python3-scipy python3-h5py python3-silx python3-pyopencl pocl-opencl-icd ;;
+	python-current) conda_needs python-current pip numpy "pytorch=*=cpu*" pytest scipy h5py silx-base pyopencl pocl ;;
 	zarr) conda_needs zarr zarr ome-zarr ;;
 	lint) conda_needs lint golangci-lint=2.12 ruff mypy numpy ;;
 	lavapipe) conda_needs lavapipe mesa-lavapipe ;;

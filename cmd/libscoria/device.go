@@ -120,6 +120,7 @@ func goDeviceOpen(dst *C.scoria_device, given *C.scoria_device_options) C.scoria
 
 func describe(info engine.Info) C.scoria_device_info {
 	described := C.scoria_device_info{index: C.int64_t(info.Index), memory_bytes: C.int64_t(info.Limits.MemoryBytes)}
+	described.max_group_threads = C.int64_t(info.Limits.GroupInvocations)
 	setText(described.name[:], info.Name)
 	setText(described.driver[:], info.Driver)
 	setText(described.uuid[:], info.UUID.String())

@@ -96,6 +96,7 @@ typedef struct scoria_device_info {
 	char kind[16]; /* "discrete", "integrated", "virtual", "other" or "cpu" */
 	int64_t memory_bytes;
 	int64_t has_float64;
+	int64_t max_group_threads; /* in one workgroup. Since version 3 */
 } scoria_device_info;
 
 /* Lists the devices, best first. It sets *count to their number, and fills at most `capacity` infos.

@@ -3,6 +3,7 @@
 The ops for PyTorch are in `scoria.torch`. The library is loaded, and a device opened, on first use.
 """
 
+from . import scipy_fft
 from ._backprojection import Backprojection
 from ._device import Device, DeviceInfo, MemoryUsage, devices, get_device, set_device
 from ._device_array import DeviceArray, to_device
@@ -14,6 +15,7 @@ from ._errors import (
     ForkError,
     NoDeviceError,
     OutOfMemoryError,
+    ReconWarning,
     UnsupportedError,
 )
 from ._fft import FFT
@@ -34,9 +36,11 @@ __all__ = [
     "MemoryUsage",
     "NoDeviceError",
     "OutOfMemoryError",
+    "ReconWarning",
     "UnsupportedError",
     "devices",
     "get_device",
+    "scipy_fft",
     "set_device",
     "to_device",
 ]

@@ -68,7 +68,7 @@ class DeviceInfo(Sized):
         ("driver", c_char * 256),
         ("uuid", c_char * 40),
         ("kind", c_char * 16),
-        *_integers("memory_bytes", "has_float64"),
+        *_integers("memory_bytes", "has_float64", "max_group_threads"),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import logging
+import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,27 +12,35 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
+from ._angles import warn_of_degrees
 from ._arguments import integers, text
 from ._arrays import Operand, Output, convert, operand, transform
 from ._device import DeviceLike
-from ._errors import ArgumentError, UnsupportedError
+from ._errors import ArgumentError, Error, UnsupportedError
 from ._library import Handle, call, call_for_list
 from ._silx import Plan, choose_device
+from ._sino_filter import FilterMethod, response
 
 _logger = logging.getLogger("scoria")
 _FLOAT32 = np.dtype(np.float32)
 
-# silx's extra options that change its result, with the values at which they do not.
-_NEUTRAL_OPTIONS = {"cutoff": 1, "gpu_offset_x": 0, "gpu_offset_y": 0}
+# silx's extra options that would move the slice, and those that only choose how it computes.
+_OFFSETS, _IDLE_OPTIONS = ("gpu_offset_x", "gpu_offset_y"), ("use_numpy_fft", "use_textures")
 
 
-def _check_extra_options(options: Mapping[str, Any]) -> None:
+def _extra_options(given: Mapping[str, Any] | None) -> dict[str, Any]:
+    options = {"cutoff": 1.0, "use_numpy_fft": False, **dict.fromkeys(_OFFSETS, 0.0), **(given or {})}
     for name, value in options.items():
-        if name != "use_numpy_fft" and (name not in _NEUTRAL_OPTIONS or value != _NEUTRAL_OPTIONS[name]):
+        if name in _OFFSETS and value != 0:
             raise UnsupportedError(
-                f"extra option {name}={value!r} is not supported: filter_response= takes any filter, "
-                'and grid="centred" puts the axis at the middle of the slice'
+                f'extra option {name}={value!r} is not supported: grid="centred" puts the axis at the slice\'s middle'
             )
+        if name not in ("cutoff", *_OFFSETS, *_IDLE_OPTIONS):
+            raise UnsupportedError(f"extra option {name} is unknown, want cutoff or {' or '.join(_IDLE_OPTIONS)}")
+    cutoff = options["cutoff"]
+    if not isinstance(cutoff, numbers.Real) or not 1e-6 <= float(cutoff) <= 1e6:
+        raise ArgumentError(f"extra option cutoff is {cutoff!r}, want a number from 1e-6 to 1e6, such as 0.8")
+    return options
 
 
 def _pair(name: str, shape: Sequence[int]) -> tuple[int, int]:
@@ -59,7 +68,7 @@ class Backprojection(Plan):
     """Reconstructs slices from parallel-beam sinograms of one geometry, with the same results as silx.
 
     Each method takes a sinogram or a stack of them, of any real type and strides, and gives float32. A stack is
-    faster than a loop, and may be larger than the device's memory.
+    faster than a loop, and on the host may be larger than the device's memory. A `DeviceArray` gives a `DeviceArray`.
 
     Args:
         sino_shape: (angles, bins).
@@ -77,8 +86,11 @@ class Backprojection(Plan):
         filter_response: A real frequency response in place of a named filter, as long as silx's `set_filter` takes.
         devicetype: "all", "gpu", "cpu" or "acc".
         deviceid: An index into `devices()`.
-        ctx, platformid, extra_options: Accepted where they would change nothing.
+        extra_options: silx's. "cutoff" narrows the filter's window. The rest are accepted where they change nothing.
+        ctx, platformid: Likewise.
     """
+
+    use_textures = _use_textures = False  # rows are interpolated in full precision
 
     def __init__(
         self,
@@ -95,26 +107,23 @@ class Backprojection(Plan):
         circle: bool = False,
         method: str = "direct",
         filter_response: ArrayLike | None = None,
-        ctx: None = None,
+        ctx: object = None,
         devicetype: str | None = "all",
         platformid: int | None = None,
         deviceid: int | None = None,
         extra_options: Mapping[str, Any] | None = None,
     ) -> None:
-        _check_extra_options(extra_options or {})
+        self.extra_options = _extra_options(extra_options)
         self.shape = self.num_projs, self.num_bins = _pair("sino_shape", sino_shape)
         self.slice_shape = (self.num_bins, self.num_bins) if slice_shape is None else _pair("slice_shape", slice_shape)
         axis, given_angles = _table("axis_position", axis_position), _table("angles", angles)
-        response = _table("filter_response", filter_response)
         if given_angles is not None and len(given_angles) != self.num_projs:
             raise ArgumentError(f"{len(given_angles)} angles, want {self.num_projs} for sino_shape {self.shape}")
-        window = text("filter_name", filter_name or "").lower()
-
-        options = _abi.FbpOptions(
+        self._window = text("filter_name", filter_name or "").decode().lower().replace("ramlak", "ram-lak")
+        self._options = options = _abi.FbpOptions(
             angle_count=self.num_projs,
             bins=self.num_bins,
             angles=_to_c(given_angles)[0],
-            filter=b"ram-lak" if window == b"ramlak" else window,
             grid=text("grid", grid),
             padding=text("padding", padding),
             circle=bool(circle),
@@ -122,36 +131,68 @@ class Backprojection(Plan):
         )
         options.height, options.width = self.slice_shape
         options.axis, options.axis_count = _to_c(axis)
-        options.response, options.response_count = _to_c(response)
         self.device = choose_device(device, ctx, devicetype, platformid, deviceid)
-        self._handle = Handle("scoria_fbp_create", self.device._handle, options)
+        self.compiletime_workgroup_size = self.device._max_group_threads
+        self._given_response = _table("filter_response", filter_response)
+        self._handle = self._new_handle(self._window, self._given_response)
+        if given_angles is not None:
+            warn_of_degrees(given_angles)
 
-        self.angles = np.linspace(0, np.pi, self.num_projs, endpoint=False) if given_angles is None else given_angles
+        self.angles = np.linspace(0, np.pi, self.num_projs, False) if given_angles is None else given_angles.copy()
         self.axis_pos = (self.num_bins - 1) / 2 if axis is None else float(np.mean(axis))
         self.filter_name = filter_name or "ram-lak"
-        self._is_scaled = window != b"none"
         self._arguments = {
             "sino_shape": self.shape,
             "slice_shape": self.slice_shape,
             "axis_position": axis,
-            "angles": None if given_angles is None else given_angles.copy(),
+            "angles": given_angles,
             "filter_name": filter_name,
             "profile": profile,
             "grid": grid,
             "padding": padding,
             "circle": circle,
             "method": method,
-            "filter_response": response,
+            "filter_response": self._given_response,
         }
         self.profile = False
         self.set_profiling(profile)
+        if self.extra_options["cutoff"] != 1 and self._window not in ("", "ram-lak", "none"):
+            self._set_response(self._response())
 
-    def _run(self, function: str, sino: ArrayLike, output: Operand | None, item_shape: tuple[int, int]) -> Any:
+    def _new_handle(self, window: str, table: NDArray[np.float64] | None) -> Handle:
+        options = _abi.FbpOptions.from_buffer_copy(self._options)
+        options.filter = window.encode()
+        options.response, options.response_count = _to_c(table)
+        return Handle("scoria_fbp_create", self.device._handle, options)
+
+    def _response(self) -> NDArray[np.float64]:
+        """Give the filter in use, before its scale of pi / angles."""
+        if self._given_response is not None:
+            return self._given_response
+        if self._window == "none":
+            return np.full(self.sino_filter.sino_f_shape[-1], self.num_projs / np.pi)
+        return response(self.num_bins, self._window or "ram-lak", float(self.extra_options["cutoff"]))
+
+    def _set_response(self, table: NDArray[np.float64]) -> None:
+        if self._handle.closed:
+            raise Error("the plan has been closed")
+        self._handle, self._given_response, self._window = self._new_handle("", table), table, ""
+        self._arguments.update(filter_name=None, filter_response=table)
+        self.reset_log()
+
+    def _run(
+        self,
+        function: str,
+        sino: ArrayLike,
+        output: Operand | None,
+        item_shape: tuple[int, int],
+        plan: Handle | None = None,
+    ) -> Any:
         stack = operand("sino", sino, _FLOAT32)
         if stack.shape[-2:] != self.shape:
             raise ArgumentError(f"sino has shape {stack.shape}, want {self.shape} or a stack of those")
         result = Output(stack.shape[:-2] + item_shape, _FLOAT32, output)
-        return transform(function, self._handle, self.device, result, stack, may_overlap=False)
+        return transform(function, plan or self._handle, self.device, result, stack, may_overlap=False)
 
     def filtered_backprojection(self, sino: ArrayLike, output: Operand | None = None) -> Any:
         """Reconstruct sinograms [..., angles, bins] into slices [..., height, width]."""
@@ -163,16 +204,17 @@ class Backprojection(Plan):
         """Backproject with no filter and no scaling."""
         return self._run("scoria_fbp_backproject_tensors", sino, output, self.slice_shape)
 
+    @FilterMethod
     def sino_filter(self, sino: ArrayLike, output: Operand | None = None) -> Any:
         """Filter the rows and scale them by pi / angles, ready for `backprojection`."""
         return self._run("scoria_fbp_filter_tensors", sino, output, self.shape)
 
     def filter_projections(self, sino: ArrayLike, rescale: bool = True) -> Any:
         """Give `sino_filter(sino)`, or with rescale=False the same without its factor of pi / angles."""
-        rows = self.sino_filter(sino)
-        if not rescale and self._is_scaled:
-            rows *= np.float32(self.num_projs / np.pi)
-        return rows
+        if rescale or self._window == "none":
+            return self.sino_filter(sino)
+        unscaled = self._new_handle("", self._response() * self.num_projs / np.pi)
+        return self._run("scoria_fbp_filter_tensors", sino, None, self.shape, unscaled)
 
     def set_profiling(self, value: bool = True) -> None:
         """Start timing the kernels, or stop and drop the times."""

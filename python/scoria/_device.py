@@ -10,6 +10,7 @@ from typing import Any, TypeVar, Union
 from . import _abi
 from ._arguments import integer, text
 from ._library import Handle, call, call_for_list
+from ._llvm import warn_of_clash
 
 _Self = TypeVar("_Self", bound="Resource")
 
@@ -101,6 +102,17 @@ class Device(Resource):
         info = _abi.DeviceInfo()
         call("scoria_device_get_info", self._handle, info)
         self.info = _read_info(info)
+        self._max_group_threads: int = info.max_group_threads
+        warn_of_clash(self.info.name)
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def type(self) -> str:
+        """The kind of device as silx names it: "CPU", "GPU" or "ACC"."""
+        return {"cpu": "CPU", "other": "ACC"}.get(self.info.kind, "GPU")
 
     def memory_usage(self) -> MemoryUsage:
         usage = _abi.DeviceUsage()

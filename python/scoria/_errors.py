@@ -1,4 +1,9 @@
-"""The exceptions. Each is also the built-in one that code written for silx or PyTorch would catch."""
+"""The exceptions, each also the built-in one that code written for silx or PyTorch would catch, and the warning."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
 
 
 class Error(RuntimeError):
@@ -47,3 +52,13 @@ class ForkError(Error):
     """This process was forked from one that had already used Scoria."""
 
     __module__ = "scoria"
+
+
+class ReconWarning(UserWarning):
+    """A reconstruction calls for a look. `kind` names the cause, such as "axis_weak", and `values` has its facts."""
+
+    __module__ = "scoria"
+
+    def __init__(self, message: str, kind: str = "", values: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.kind, self.values = kind, dict(values or {})

@@ -38,7 +38,7 @@ class FFT(Plan):
         normalize: "rescale" (the inverse divides by N), "ortho" or "none".
         fast_math: Accepted. There is one set of kernels, with full accuracy.
         device: A `Device`, or the name or index of one. The default is `get_device()`.
-        backend, ctx, choose_best_device: silx's. They change nothing, and ctx must be None.
+        backend, ctx, choose_best_device, num_threads, check_alignment: Those of silx's backends. They change nothing.
     """
 
     def __init__(
@@ -53,8 +53,10 @@ class FFT(Plan):
         *,
         device: DeviceLike = None,
         backend: str | None = None,
-        ctx: None = None,
+        ctx: object = None,
         choose_best_device: bool = True,
+        num_threads: int = 1,
+        check_alignment: bool = False,
     ) -> None:
         if template is not None:
             if not hasattr(template, "dtype"):
@@ -70,6 +72,8 @@ class FFT(Plan):
         self.dtype_out = np.dtype(_SPECTRUM_TYPES[type_name])
         self.real_transform = self.dtype.kind == "f"
         self.normalize, self.fast_math = normalize, fast_math
+        self.backend = "vulkan" if backend is None else text("backend", backend).decode().lower()
+        self.num_threads, self.check_alignment = num_threads, check_alignment
         rank = len(self.shape)
         listed = tuple(range(rank)) if axes is None else integers("axes", axes)
         if rank and not listed:
@@ -91,6 +95,7 @@ class FFT(Plan):
                 "for a longer transform, plan the longer shape and pad the signal with numpy.pad"
             )
         self._arguments = {"shape": self.shape, "dtype": type_name, "axes": self.axes, "normalize": normalize}
+        self._arguments.update(backend=backend, num_threads=num_threads, check_alignment=check_alignment)
 
     def fft(self, array: ArrayLike, output: Operand | None = None, do_async: bool = False) -> Any:
         """Transform a signal. `output` may be `array`. Without one, a `DeviceArray` gives a `DeviceArray`.

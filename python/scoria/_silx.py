@@ -25,8 +25,9 @@ def choose_device(
     deviceid: int | None = None,
 ) -> Device:
     """Turn silx's device arguments into a device. Vulkan lists all devices together, as if on one platform."""
-    if ctx is not None:
-        raise UnsupportedError("ctx is an OpenCL context, which Vulkan cannot use: choose with device= instead")
+    # An OpenCL context says where silx would work, which changes no result on host arrays.
+    if ctx is not None and not hasattr(ctx, "devices"):
+        raise UnsupportedError(f"ctx is a {type(ctx).__name__}, and no OpenCL context: choose with device= instead")
     if platformid not in (None, 0):
         raise UnsupportedError(
             f"platformid is {platformid!r}, but Vulkan has one platform: choose with device= instead"

@@ -1,4 +1,6 @@
 import pickle
+import warnings
+import weakref
 
 import numpy as np
 import pytest
@@ -47,7 +49,7 @@ def test_the_halves_make_the_whole():
     stack, plan = RANDOM.random((3, 20, 32), np.float32), scoria.Backprojection((20, 32), profile=True)
     np.testing.assert_array_equal(plan.backprojection(plan.filter_projections(stack)), plan(stack))
     np.testing.assert_allclose(
-        plan.filter_projections(stack, rescale=False) * np.pi / 20, plan.sino_filter(stack), rtol=1e-6
+        plan.filter_projections(stack, rescale=False) * np.pi / 20, plan.sino_filter(stack), atol=1e-7
     )
     assert any("backproject" in line for line in plan.log_profile())
 
@@ -63,6 +65,55 @@ def test_the_fourier_method_is_near_the_direct_one():
 def test_a_response_replaces_the_filter() -> None:
     plan = scoria.Backprojection((3, 8), filter_response=np.full(9, 6.0))
     np.testing.assert_allclose(plan.sino_filter(np.ones((3, 8))), 2 * np.pi, rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["ramlak", "shepp-logan", "cosine", "hamming", "hann", "tukey", "lanczos"])
+@pytest.mark.parametrize("cutoff", [1, 0.6])
+def test_each_cutoff_is_silxs(name, cutoff):
+    from silx.image.tomography import compute_fourier_filter
+
+    sino = RANDOM.random((5, 44))
+    plan = scoria.Backprojection(sino.shape, filter_name=name, extra_options={"cutoff": cutoff, "use_textures": False})
+    response = compute_fourier_filter(96, name, cutoff)[:49] * np.pi / 5
+    np.testing.assert_allclose(plan.sino_filter.filter_f, response, atol=1e-7)
+    want = np.fft.irfft(np.fft.rfft(sino, 96) * response)[:, :44]
+    for each in plan, pickle.loads(pickle.dumps(plan)):
+        np.testing.assert_allclose(each.sino_filter(sino), want, atol=1e-6)
+
+
+def test_the_filter_can_be_replaced():
+    sino, plan = RANDOM.random((5, 44)), scoria.Backprojection((5, 44), filter_name="hann")
+    before = plan(sino)
+    plan.sino_filter.set_filter(2 * plan.sino_filter.filter_f, normalize=False)
+    np.testing.assert_allclose(plan(sino), 2 * before, atol=1e-6)
+    plan.sino_filter.set_filter(np.full(49, 5.0))
+    np.testing.assert_allclose(plan.sino_filter(sino), np.pi * sino, atol=2e-6)
+    with pytest.raises(ValueError, match="48 values, want 49"):
+        plan.sino_filter.set_filter(np.ones(48))
+    with pytest.raises(NotImplementedError, match="imaginary"):
+        plan.sino_filter.set_filter(np.full(49, 1j))
+    alive = weakref.ref(plan)
+    del plan
+    assert alive() is None
+
+
+@pytest.mark.parametrize(
+    ("angles", "warned"),
+    [
+        (np.linspace(0, 180, 20, endpoint=False), True),
+        (np.linspace(-60, 60, 20), True),
+        (np.linspace(0, 355, 72), True),  # 113 half turns, to a part in ten million
+        (np.linspace(0, 2 * np.pi, 20), False),
+        (np.linspace(np.pi, 3 * np.pi, 20), False),
+        (np.linspace(0, 6 * np.pi, 20, endpoint=False), False),
+        (np.arange(200) * np.pi * (5**0.5 - 1) / 2, False),
+    ],
+)
+def test_degrees_get_a_warning(angles, warned):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        scoria.Backprojection((len(angles), 8), angles=angles)
+    assert [(w.filename, "degrees" in str(w.message)) for w in caught] == [(__file__, True)] * warned
 
 
 def test_the_output_may_be_the_sinogram() -> None:
@@ -101,7 +152,9 @@ def test_any_strides_types_and_outputs():
         ({"axis_position": np.nan}, ValueError, "NaN"),
         ({"filter_name": "box"}, ValueError, "box"),
         ({"ctx": object()}, NotImplementedError, "OpenCL"),
-        ({"extra_options": {"cutoff": 0.5}}, NotImplementedError, "filter_response"),
+        ({"extra_options": {"gpu_offset_x": 0.5}}, NotImplementedError, "centred"),
+        ({"extra_options": {"cutoff": 0}}, ValueError, "cutoff is 0"),
+        ({"extra_options": {"cutoff": 0.5}, "filter_name": "box"}, ValueError, "box"),
         ({"device": "no such card"}, scoria.NoDeviceError, "no such card"),
     ],
 )

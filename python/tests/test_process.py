@@ -75,3 +75,16 @@ def test_validation_needs_its_layer(tmp_path: Path, monkeypatch: pytest.MonkeyPa
     scoria.Device().close()
     with pytest.raises(scoria.Error, match=r"(?i)layer"):
         scoria.Device(validate=True)
+
+
+def test_two_llvms_from_conda_get_a_warning(tmp_path: Path) -> None:
+    # Mapping a file is all that loading it would show.
+    program = "import mmap, warnings, scoria; warnings.simplefilter('error'); kept = []\n"
+    for name in "libLLVM.so.19.1", "libLLVM-23.so":
+        (tmp_path / name / "conda-meta").mkdir(parents=True)
+        library = tmp_path / name / "lib" / name
+        library.parent.mkdir()
+        library.write_bytes(b"0")
+        program += f"with open({str(library)!r}, 'r+b') as file: kept.append(mmap.mmap(file.fileno(), 0))\n"
+    program += "try: scoria.Device('llvmpipe')\nexcept RuntimeWarning as warning: print(warning)"
+    assert "SILX_OPENCL=0" in run_python(program)
