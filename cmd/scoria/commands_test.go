@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scoria/scoria/cmd/internal/reconjob"
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/internal/testkit/gputest"
@@ -150,7 +151,7 @@ func TestDeviceFlagsReachTheDevice(t *testing.T) {
 
 func TestALostDeviceAdvisesTheFlag(t *testing.T) {
 	lost := fmt.Errorf("%w: lower Limits.SubmissionWork", engine.ErrDeviceLost)
-	if message := withMend(lost); !strings.HasSuffix(message, "lower --submission-work") {
+	if message := reconjob.WithMend(lost); !strings.HasSuffix(message, "lower --submission-work") {
 		t.Error(message)
 	}
 }

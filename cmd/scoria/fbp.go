@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scoria/scoria/cmd/internal/reconjob"
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/volume"
 	"github.com/scoria/scoria/internal/version"
@@ -20,17 +21,17 @@ type fbpCommand struct {
 	Preview  string   `placeholder:"PNG" help:"Also draw the slice, or a stack's middle one."`
 	Axis     *float64 `placeholder:"X" help:"The rotation axis's detector column, with bin centres at whole numbers. Default: the middle."`
 
-	angleFlags `embed:""`
-	sliceFlags `embed:""`
-	Padding    string `default:"zero" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
-	Circle     bool   `help:"Zero the pixels more than half the detector's width from the axis."`
+	reconjob.AngleFlags `embed:""`
+	reconjob.SliceFlags `embed:""`
+	Padding             string `default:"zero" enum:"zero,edge" help:"How rows are extended for the filter: ${enum}."`
+	Circle              bool   `help:"Zero the pixels more than half the detector's width from the axis."`
 }
 
 func (c *fbpCommand) Validate() error {
 	if c.Axis != nil && (math.IsNaN(*c.Axis) || math.IsInf(*c.Axis, 0)) {
 		return fmt.Errorf("--axis %v, want a finite number", *c.Axis)
 	}
-	return c.check()
+	return c.CheckAngles()
 }
 
 func (c *fbpCommand) Run(a *app) error {
@@ -47,7 +48,7 @@ func (c *fbpCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	radians, unit, err := c.radians(a, stack.height)
+	radians, unit, err := c.Radians(stack.height, a.notef)
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (c *fbpCommand) Run(a *app) error {
 	if c.Axis != nil {
 		axis = *c.Axis
 	}
-	g := c.geometry(stack.width, radians, axis)
+	g := c.Geometry(stack.width, radians, axis)
 	if err := g.Check(); err != nil {
 		return fmt.Errorf("%s: %w", c.Sinogram, err)
 	}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/scoria/scoria/cmd/internal/reconjob"
 )
 
 const (
@@ -80,7 +82,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintf(stderr, "scoria: %s\n", withMend(err))
+	fmt.Fprintf(stderr, "scoria: %s\n", reconjob.WithMend(err))
 	return exitFailure
 }
 

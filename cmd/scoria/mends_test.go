@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/scoria/scoria/cmd/internal/reconjob"
 	"github.com/scoria/scoria/internal/reference/phantom"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/tomo"
@@ -32,10 +33,10 @@ func ownFlags() map[string]bool {
 
 func TestMendsNameFlagsThatExist(t *testing.T) {
 	flags := ownFlags()
-	for _, mend := range mends {
-		for _, flag := range flagPattern.FindAllString(mend.advice, -1) {
+	for _, mend := range reconjob.Mends {
+		for _, flag := range flagPattern.FindAllString(mend.Advice, -1) {
 			if !flags[flag] {
-				t.Errorf("%q names %s", mend.advice, flag)
+				t.Errorf("%q names %s", mend.Advice, flag)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/scoria/scoria/internal/files/arrayfile"
@@ -37,4 +38,14 @@ func (s planeStack) read(dst []float32, first int) error {
 			s.array.Name(), dst[at], arrayfile.FormatShape(index[skipped:]), strings.Join(s.names[skipped:], ", "))
 	}
 	return nil
+}
+
+// firstNonFinite returns the index of the first NaN or infinity, or -1.
+func firstNonFinite(data []float32) int {
+	for i, value := range data {
+		if !(value >= -math.MaxFloat32 && value <= math.MaxFloat32) {
+			return i
+		}
+	}
+	return -1
 }

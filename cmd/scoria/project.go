@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scoria/scoria/cmd/internal/reconjob"
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/files/volume"
@@ -28,7 +29,7 @@ type projectCommand struct {
 	Grid    string   `default:"centred" enum:"centred,silx" help:"centred puts the axis at the slice's middle, silx at pixel (axis, axis)."`
 	Frames  bool     `help:"Write a stack as (angles, rows, bins), as recon reads it. It is then held in memory."`
 
-	angleFlags `embed:""`
+	reconjob.AngleFlags `embed:""`
 
 	SourceDistance   units.Length `placeholder:"L" help:"From the source to the axis, with its unit, as in 150mm. It selects a cone beam, or a fan beam for one slice."`
 	DetectorDistance units.Length `placeholder:"L" help:"From the axis to the detector."`
@@ -50,7 +51,7 @@ func (c *projectCommand) Validate() error {
 	case !spreads && (c.DetectorDistance != 0 || c.PixelSize != 0 || c.CentreRow != nil):
 		return errors.New("--detector-distance, --pixel-size and --centre-row go with --source-distance")
 	}
-	return c.check()
+	return c.CheckAngles()
 }
 
 func (c *projectCommand) Run(a *app) error {
@@ -68,7 +69,7 @@ func (c *projectCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	radians, unit, err := c.radians(a, c.Views)
+	radians, unit, err := c.Radians(c.Views, a.notef)
 	if err != nil {
 		return err
 	}

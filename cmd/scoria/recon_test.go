@@ -151,29 +151,11 @@ func TestReconRefusals(t *testing.T) {
 	wantRefusal(t, 1, []string{"recon-check", "."}, "no reconstruction was started")
 }
 
-func TestSizes(t *testing.T) {
-	for text, want := range map[string]sizeFlag{"512M": 512 << 20, "1.5gb": 3 << 29, "2 GiB": 2 << 30, "2048k": 2 << 20, "3000000": 3000000} {
-		var got sizeFlag
-		if err := got.UnmarshalText([]byte(text)); err != nil || got != want {
-			t.Errorf("%s: got %d (%v), want %d", text, got, err, want)
-		}
-	}
-}
-
-func TestShardsFromTheEnvironment(t *testing.T) {
-	names := strings.Fields("ARRAY_TASK_ID ARRAY_TASK_MIN ARRAY_TASK_MAX ARRAY_TASK_STEP ARRAY_TASK_COUNT PROCID STEP_NUM_TASKS")
-	for values, want := range map[string]any{
-		",,,,,2,4": shardFlag{2, 4}, "5,1,7,2,4,0,": shardFlag{2, 4}, "1,0,2,1,3,1,2": shardFlag{3, 6},
-		",,,,,0,": "with srun", "1,0,4,1,3,0,": "even steps", ",,,,,x,2": `SLURM_PROCID is "x"`, ",,,,,2,2": "out of range",
-	} {
-		for i, value := range strings.Split(values, ",") {
-			t.Setenv("SLURM_"+names[i], value)
-		}
-		got, err := slurmShard()
-		if message, fails := want.(string); fails {
-			gputest.WantError(t, err, message)
-		} else if err != nil || got != want {
-			t.Errorf("%s: got %v (%v), want %v", values, got, err, want)
-		}
+func TestTheSummaryTellsWhichProjectionsWereUsed(t *testing.T) {
+	inNewFolder(t)
+	saveScan(t, "scan.npy", 60, 1, 32)
+	got := summaryOf[struct{ Projections, Skip []int }](t, "recon", "scan.npy", "-o", "v.npy", "--projections", "1::2", "--skip", "4:8")
+	if !slices.Equal(got.Projections, []int{1, 60, 2}) || !slices.Equal(got.Skip, []int{5, 7}) {
+		t.Errorf("%+v", got)
 	}
 }

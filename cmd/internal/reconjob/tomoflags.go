@@ -1,10 +1,9 @@
-package main
+package reconjob
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -12,15 +11,16 @@ import (
 	"github.com/scoria/scoria/ops/tomo"
 )
 
-// angleFlags say at which angles the projections were taken.
-type angleFlags struct {
+// AngleFlags say at which angles the projections were taken.
+type AngleFlags struct {
 	Angles     string      `xor:"angles" placeholder:"FILE" help:"An array or text file with one angle for each projection."`
 	AngleRange string      `xor:"angles" placeholder:"A:B" help:"Even angles from A up to, but without, B degrees. Default: 0:180."`
 	Endpoint   bool        `help:"Make B the last angle of the range."`
 	AngleUnit  angles.Unit `default:"auto" placeholder:"UNIT" help:"The unit in the angle file: auto, rad, deg or mrad."`
 }
 
-func (f *angleFlags) check() error {
+// CheckAngles reports flags that do not go together.
+func (f *AngleFlags) CheckAngles() error {
 	if f.Endpoint && f.Angles != "" {
 		return errors.New("--endpoint goes with --angle-range, not with --angles")
 	}
@@ -34,8 +34,8 @@ func (f *angleFlags) check() error {
 	return err
 }
 
-// radians returns count angles, and the unit that they were given in.
-func (f *angleFlags) radians(a *app, count int) ([]float64, angles.Unit, error) {
+// Radians returns count angles, and the unit that they were given in. notef is told why, if the unit was chosen.
+func (f *AngleFlags) Radians(count int, notef func(format string, args ...any)) ([]float64, angles.Unit, error) {
 	if f.Angles == "" {
 		values, err := angles.ParseRange(cmp.Or(f.AngleRange, "0:180"), count, f.Endpoint)
 		return values, angles.Degrees, err
@@ -49,20 +49,21 @@ func (f *angleFlags) radians(a *app, count int) ([]float64, angles.Unit, error) 
 		return nil, 0, fmt.Errorf("%s: %w", f.Angles, err)
 	}
 	if f.AngleUnit == angles.Auto {
-		a.notef("Angles are taken as %v because %s.", resolved.Unit, resolved.Reason)
+		notef("Angles are taken as %v because %s.", resolved.Unit, resolved.Reason)
 	}
 	return resolved.Radians, resolved.Unit, nil
 }
 
-// sliceFlags say how slices are made.
-type sliceFlags struct {
+// SliceFlags say how slices are made.
+type SliceFlags struct {
 	Filter     string     `default:"ram-lak" enum:"ram-lak,shepp-logan,cosine,hamming,hann,tukey,lanczos,none" help:"One of ${enum}."`
 	SliceShape sliceShape `placeholder:"HxW" help:"The slice's height and width. Default: the detector's width for both."`
 	Grid       string     `default:"centred" enum:"centred,silx" help:"centred puts the axis at the slice's middle, silx at pixel (axis, axis)."`
 	Method     string     `default:"direct" enum:"direct,fourier" help:"direct backprojects; fourier grids the spectra, which is faster for wide slices."`
 }
 
-func (f *sliceFlags) geometry(bins int, radians []float64, axis float64) tomo.Geometry {
+// Geometry returns that of parallel beams.
+func (f *SliceFlags) Geometry(bins int, radians []float64, axis float64) tomo.Geometry {
 	return tomo.Geometry{
 		Bins: bins, Angles: radians, Axis: []float64{axis},
 		Height: f.SliceShape.height, Width: f.SliceShape.width, Grid: tomo.Grid(f.Grid),
@@ -80,14 +81,4 @@ func (s *sliceShape) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q, want two positive numbers such as 512x640", text)
 	}
 	return nil
-}
-
-// firstNonFinite returns the index of the first NaN or infinity, or -1.
-func firstNonFinite(data []float32) int {
-	for i, value := range data {
-		if !(value >= -math.MaxFloat32 && value <= math.MaxFloat32) {
-			return i
-		}
-	}
-	return -1
 }

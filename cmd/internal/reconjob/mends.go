@@ -1,4 +1,4 @@
-package main
+package reconjob
 
 import (
 	"errors"
@@ -9,11 +9,11 @@ import (
 	"github.com/scoria/scoria/recon"
 )
 
-// mends is what to do on the command line about the libraries' errors and events, whose own messages name no flag.
+// Mends say what to do with the flags about the libraries' errors and events, whose own messages name no flag.
 // A cause is an error, for errors.Is, or a recon.Kind. The first that matches is used.
-var mends = []struct {
-	cause  any
-	advice string // a clause for an error, and a sentence for an event
+var Mends = []struct {
+	Cause  any
+	Advice string // a clause for an error, and a sentence for an event
 }{
 	{atomicfile.ErrExists, "pass --force to replace it"},
 	{atomicfile.ErrIsInput, "choose another name for the output"},
@@ -49,25 +49,25 @@ var mends = []struct {
 	{recon.RowsSpilled, "See --memory and --temp-dir."},
 }
 
-// withMend gives an error's message, and the flag that mends it if there is one.
-func withMend(err error) string {
+// WithMend gives an error's message, and the flag that mends it if there is one.
+func WithMend(err error) string {
 	// A lost device's message advises one of the engine's options.
 	message := strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
-	for _, mend := range mends {
-		if cause, ok := mend.cause.(error); ok && errors.Is(err, cause) {
-			return message + "; " + mend.advice
+	for _, mend := range Mends {
+		if cause, ok := mend.Cause.(error); ok && errors.Is(err, cause) {
+			return message + "; " + mend.Advice
 		}
 	}
 	return message
 }
 
-// tell shows an event, with the flag that mends it if there is one.
-func (a *app) tell(event recon.Event) {
-	for _, mend := range mends {
-		if mend.cause == event.Kind {
-			a.notef("%s %s", event, mend.advice)
-			return
+// Mended returns an event whose message ends with the flag that mends it, if there is one.
+func Mended(event recon.Event) recon.Event {
+	for _, mend := range Mends {
+		if mend.Cause == event.Kind {
+			event.Message += " " + mend.Advice
+			break
 		}
 	}
-	a.notef("%s", event)
+	return event
 }
