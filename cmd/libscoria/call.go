@@ -158,8 +158,12 @@ func (c *opCall) run(ctx context.Context, d *device) error {
 }
 
 //export goCall
-func goCall(id C.scoria_device, op *C.char, tensors *C.scoria_tensor, count C.int64_t, options *C.char) C.scoria_status {
+func goCall(id C.scoria_device, op *C.char, tensors *C.scoria_tensor, count C.int64_t, options *C.char,
+	watcher C.scoria_watcher, user C.uintptr_t,
+) C.scoria_status {
 	return with(id, func(ctx context.Context, d *device) (err error) {
+		ctx, cancel := watched(ctx, watcher, user)
+		defer cancel()
 		c := newCall(C.GoString(op))
 		for _, given := range readList(&c.arguments, "tensors", tensors, count) {
 			c.add(C.GoString(given.name), given)

@@ -101,7 +101,12 @@ scoria_status scoria_buffer_read(scoria_buffer buffer, void *data, int64_t offse
 
 scoria_status scoria_call(scoria_device device, const char *op, const scoria_tensor *tensors, int64_t tensor_count,
 	const char *options) {
-	IN_GO(goCall(device, op, tensors, tensor_count, options));
+	IN_GO(goCall(device, op, tensors, tensor_count, options, NULL, 0));
+}
+
+scoria_status scoria_call_watched(scoria_device device, const char *op, const scoria_tensor *tensors, int64_t tensor_count,
+	const char *options, scoria_watcher watcher, void *user) {
+	IN_GO(goCall(device, op, tensors, tensor_count, options, watcher, (uintptr_t)user));
 }
 
 scoria_status scoria_fbp_create(scoria_device device, scoria_fbp *fbp, const scoria_fbp_options *options) {

@@ -37,7 +37,8 @@ enum {
 	SCORIA_ERROR_DEVICE_LOST = 7,   /* lasting: close the device and open it again */
 	SCORIA_ERROR_FORKED = 8,        /* the library was loaded before this process was forked */
 	SCORIA_ERROR_VALIDATION = 9,    /* see scoria_device_options.validate */
-	SCORIA_ERROR_INTERNAL = 10      /* a fault in Scoria or in the driver */
+	SCORIA_ERROR_INTERNAL = 10,     /* a fault in Scoria or in the driver */
+	SCORIA_ERROR_CANCELLED = 11     /* the caller asked to stop, and the outputs are incomplete */
 };
 
 /* The message of this thread's latest failure, in UTF-8, or "". It is valid until the thread's next failure. */
@@ -184,6 +185,15 @@ typedef struct scoria_tensor {
  * `options` is a JSON object, such as {"reproducible": true}, or NULL for the defaults. */
 SCORIA_API scoria_status scoria_call(scoria_device device, const char *op,
 	const scoria_tensor *tensors, int64_t tensor_count, const char *options);
+
+/* Hears of an iteration of a solver: its number, from 1 in each batch of slices; the share of the call that is done;
+ * and the batch's relative residual. It runs on the caller's thread, and must not use Scoria. Any result but 0 stops
+ * the call, with SCORIA_ERROR_CANCELLED. */
+typedef int32_t (*scoria_watcher)(void *user, int64_t iteration, double done, double residual);
+
+/* scoria_call with a watcher, which may be NULL. Only an op that iterates calls it. Since version 3. */
+SCORIA_API scoria_status scoria_call_watched(scoria_device device, const char *op,
+	const scoria_tensor *tensors, int64_t tensor_count, const char *options, scoria_watcher watcher, void *user);
 
 /* ---- Filtered backprojection ---- */
 

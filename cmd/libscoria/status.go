@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -33,6 +34,8 @@ func statusOf(err error) C.scoria_status {
 		return own.status
 	}
 	switch {
+	case errors.Is(err, context.Canceled):
+		return C.SCORIA_ERROR_CANCELLED
 	case errors.Is(err, catalog.ErrType):
 		return C.SCORIA_ERROR_TYPE
 	case errors.Is(err, engine.ErrDeviceLost):

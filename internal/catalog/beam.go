@@ -64,28 +64,11 @@ func init() {
 }
 
 func feldkampGeometry(c Call) (tomo.Geometry, error) {
-	opts, slices, sinograms := optionsOf[feldkampOptions](c), c.Arrays["slices"], c.Arrays["sinograms"]
-	g := tomo.Geometry{
-		Bins: sinograms.fromEnd(1), Angles: Elements[float64](c.Arrays["angles"]), Axis: Elements[float64](c.Arrays["axis"]),
-		Height: slices.fromEnd(2), Width: slices.fromEnd(1), Beam: tomo.FanBeam(opts.SourceDistance),
+	o := optionsOf[feldkampOptions](c)
+	if o.SourceDistance == 0 {
+		return tomo.Geometry{}, fmt.Errorf("source_distance is %v, want the voxels from the source to the axis", o.SourceDistance)
 	}
-	switch {
-	case opts.SourceDistance == 0:
-		return g, fmt.Errorf("source_distance is %v, want the voxels from the source to the axis", opts.SourceDistance)
-	case !opts.Cone && (opts.CentreRow != nil || opts.FirstSlice != 0):
-		return g, fmt.Errorf("centre_row and first_slice go with cone, which is %v", opts.Cone)
-	case !opts.Cone:
-		return g, nil
-	case len(sinograms.Shape) != 3 || len(slices.Shape) != 3 || sinograms.Shape[0] == 0 || slices.Shape[0] == 0:
-		return g, fmt.Errorf("sinograms has shape %v and slices %v, want [rows, A, N] and [slices, H, W] for a cone, and neither empty",
-			sinograms.Shape, slices.Shape)
-	}
-	g.Beam = tomo.ConeBeam(opts.SourceDistance, sinograms.Shape[0])
-	g.Beam.FirstSlice, g.Beam.Slices = opts.FirstSlice, slices.Shape[0]
-	if opts.CentreRow != nil {
-		g.Beam.CentreRow = *opts.CentreRow
-	}
-	return g, nil
+	return projectionOptions{SourceDistance: o.SourceDistance, Cone: o.Cone, CentreRow: o.CentreRow, FirstSlice: o.FirstSlice}.geometry(c)
 }
 
 // compareFeldkamp looks at a band of rows in up to 16 slices, lower in each.

@@ -84,7 +84,7 @@ func (op Op) OptionFields() []reflect.StructField {
 	if op.Options == nil {
 		return nil
 	}
-	return reflect.VisibleFields(reflect.TypeOf(op.Options))
+	return slices.DeleteFunc(reflect.VisibleFields(reflect.TypeOf(op.Options)), func(f reflect.StructField) bool { return f.Anonymous })
 }
 
 // ParseOptions reads a JSON object as a value for [Call.Options]. An empty text gives the defaults.

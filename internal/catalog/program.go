@@ -14,6 +14,8 @@ type Program struct {
 	program            *engine.Program
 	uploads, downloads []mirror
 	owned              []interface{ Close() } // tensors and plans
+	// afterwards is the work of ops that run programs of their own. It comes after all recorded steps.
+	afterwards []func(context.Context) error
 }
 
 // mirror is the device's copy of an argument.
@@ -134,6 +136,11 @@ func (p *Program) Run(ctx context.Context, calls ...Call) error {
 	}
 	if err := p.program.Run(ctx); err != nil {
 		return err
+	}
+	for _, work := range p.afterwards {
+		if err := work(ctx); err != nil {
+			return err
+		}
 	}
 	for _, m := range p.downloads {
 		if err := m.tensor.Read(ctx, calls[m.call].Arrays[m.argument].Data); err != nil {

@@ -84,6 +84,17 @@ func (p Problem) descend(x, steps, pull []float64) {
 	}
 }
 
+// Solve returns the volume after some iterations of "sirt", "cgls" or "tv".
+func (p Problem) Solve(algorithm string, iterations int, tvWeight float64) []float64 {
+	switch algorithm {
+	case "cgls":
+		return p.CGLS(iterations)
+	case "tv":
+		return p.tv(iterations, tvWeight, 0.15*float64(len(p.Angles)))
+	}
+	return p.SIRT(iterations)
+}
+
 // SIRT returns the volume after some iterations.
 func (p Problem) SIRT(iterations int) []float64 {
 	raySteps, voxelSteps := p.steps(0)
@@ -116,9 +127,9 @@ func (p Problem) CGLS(iterations int) []float64 {
 	return x
 }
 
-// TV returns the volume after some iterations of Chambolle and Pock's method on ½‖Ax − b‖² + weight × Σ|∇x|, with the
+// tv returns the volume after some iterations of Chambolle and Pock's method on ½‖Ax − b‖² + weight × Σ|∇x|, with the
 // duals extrapolated. The steps are those for the matrix A stacked on scale × ∇.
-func (p Problem) TV(iterations int, weight, scale float64) []float64 {
+func (p Problem) tv(iterations int, weight, scale float64) []float64 {
 	axes := 2.0
 	if p.Cone {
 		axes = 3

@@ -83,15 +83,11 @@ func TestSolversMatchFloat64(t *testing.T) {
 				got, solution := c.solve(t, dev, sinograms, opts)
 				var want, misfits, data []float64
 				for i, p := range c.problems(sinograms, opts) {
-					var x []float64
-					switch opts.Algorithm {
-					case tomo.SIRT:
-						x = p.SIRT(opts.Iterations)
-					case tomo.CGLS:
-						x = p.CGLS(opts.Iterations)
-					case tomo.TV:
-						x = p.TV(opts.Iterations, solution.TVWeights[i], 0.15*float64(len(p.Angles)))
+					var weight float64
+					if opts.Algorithm == tomo.TV {
+						weight = solution.TVWeights[i]
 					}
+					x := p.Solve(string(opts.Algorithm), opts.Iterations, weight)
 					want, misfits = append(want, x...), append(misfits, p.Misfit(x)...)
 					data = append(data, p.Misfit(make([]float64, len(x)))...)
 				}

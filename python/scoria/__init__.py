@@ -19,6 +19,9 @@ from ._errors import (
     UnsupportedError,
 )
 from ._fft import FFT
+from ._geometry import Geometry
+from ._projection import Solution, backproject, project, solve
+from ._watch import Progress
 
 __version__ = "0.1.0"
 
@@ -33,14 +36,20 @@ __all__ = [
     "DeviceLostError",
     "Error",
     "ForkError",
+    "Geometry",
     "MemoryUsage",
     "NoDeviceError",
     "OutOfMemoryError",
+    "Progress",
     "ReconWarning",
+    "Solution",
     "UnsupportedError",
+    "backproject",
     "devices",
     "get_device",
+    "project",
     "scipy_fft",
     "set_device",
+    "solve",
     "to_device",
 ]

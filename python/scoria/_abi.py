@@ -145,6 +145,7 @@ class GraphCacheStats(Sized):
 
 _HANDLE, _NEW_HANDLE, _ARRAY, _INTEGERS = c_uint64, POINTER(c_uint64), POINTER(Array), POINTER(c_int64)
 _TENSOR = POINTER(Tensor)
+Watcher = ctypes.CFUNCTYPE(c_int32, c_void_p, c_int64, c_double, c_double)
 
 # The arguments of each function that returns a status.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -160,6 +161,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scoria_buffer_write": (_HANDLE, c_void_p, c_int64, c_int64),
     "scoria_buffer_read": (_HANDLE, c_void_p, c_int64, c_int64),
     "scoria_call": (_HANDLE, c_char_p, _TENSOR, c_int64, c_char_p),
+    "scoria_call_watched": (_HANDLE, c_char_p, _TENSOR, c_int64, c_char_p, Watcher, c_void_p),
     "scoria_fbp_create": (_HANDLE, _NEW_HANDLE, POINTER(FbpOptions)),
     "scoria_fbp_run_tensors": (_HANDLE, _TENSOR, _TENSOR),
     "scoria_fbp_filter_tensors": (_HANDLE, _TENSOR, _TENSOR),

@@ -59,13 +59,17 @@ def _in_own_terms(message: str) -> str:
     return message.replace("scoria_device_options.submission_work", "submission_work in scoria.Device()")
 
 
-def call_op(device: Handle, op: str, arrays: Mapping[str, _abi.Array | None], **options: object) -> None:
-    """Run an op of docs/c-api.md on its outputs and inputs, by their names. None leaves an optional one out."""
+def call_op(device: Handle, op: str, arrays: Mapping[str, _abi.Array | None], **options: Any) -> None:
+    """Run an op of docs/c-api.md on its outputs and inputs, by their names. None leaves an optional one out.
+
+    The option `caller` is no op's. It is a function that takes the place of scoria_call.
+    """
+    caller = options.pop("caller", None) or functools.partial(call, "scoria_call")
     given = [(name, array) for name, array in arrays.items() if array is not None]
     tensors = (_abi.Tensor * len(given))()
     for tensor, (name, array) in zip(tensors, given):
         tensor.describe(array).name = name.encode()
-    call("scoria_call", device, op.encode(), tensors, len(given), json.dumps(options).encode() if options else None)
+    caller(device, op.encode(), tensors, len(given), json.dumps(options).encode() if options else None)
 
 
 def call_for_count(name: str, *arguments: object) -> int:

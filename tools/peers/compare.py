@@ -34,6 +34,7 @@ TARGETS: dict[Pairing, float | None] = {
     ("graphcache", "scipy"): 0.33,
     ("fbp-volume", "silx"): 3.0,
     ("fbp-slice", "silx"): 2.0,
+    ("sirt", "astra"): 4.0,
 }
 
 HEADER = """\

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import flaws
-from workloads import Attention, GraphRows, Interpolation, Mend, Reconstruction, Run, Transform, Workload, signal
+from workloads import Attention, GraphRows, Interpolation, Iterations, Mend, Reconstruction, Run, Transform, Workload, signal
 
 CORES = os.cpu_count() or 1
 
@@ -77,6 +77,15 @@ def fbp_astra(job: Reconstruction) -> Peer:
     operator = astra.OpTomo(astra.create_projector("linear", rays, astra.create_vol_geom(job.side, job.side)))
     stack, reconstruct = job.inputs(), partial(operator.reconstruct, "FBP")
     return Peer(f"ASTRA {astra.__version__}'s FBP on one core", lambda: list(map(reconstruct, stack)))
+
+
+def sirt_astra(job: Iterations) -> Peer:
+    import astra
+
+    rays = astra.create_proj_geom("parallel", 1.0, job.SIDE, job.angles())
+    operator = astra.OpTomo(astra.create_projector("linear", rays, astra.create_vol_geom(job.SIDE, job.SIDE)))
+    stack, reconstruct = job.inputs(), partial(operator.reconstruct, "SIRT", iterations=job.ITERATIONS)
+    return Peer(f"ASTRA {astra.__version__}'s SIRT on one core", lambda: list(map(reconstruct, stack)))
 
 
 def fbp_inverse_fft(job: Reconstruction) -> Peer:
@@ -202,6 +211,7 @@ def mend_numpy(job: Mend) -> Peer:
 
 _PEERS: dict[type, dict[str, Callable[[Any], Peer]]] = {
     Reconstruction: {"silx": fbp_silx, "astra": fbp_astra, "ifft2": fbp_inverse_fft},
+    Iterations: {"astra": sirt_astra},
     Transform: {"scipy": fft_scipy, "fftw": fft_fftw, "clfft": fft_clfft, "cuda": fft_cufft},
     Attention: {
         "mmcv": attention_mmcv,

@@ -46,6 +46,28 @@ class Reconstruction:
 
 
 @dataclass
+class Iterations:
+    """SIRT from zero, with the sums of weights that it starts with."""
+
+    count: int
+
+    SIDE, ANGLES, ITERATIONS = 512, 180, 10
+
+    def title(self) -> str:
+        return f"SIRT, {self.ITERATIONS} iterations on {self.count} of {self.SIDE}² with {self.ANGLES} angles"
+
+    def angles(self) -> NDArray[np.float64]:
+        return np.linspace(0, np.pi, self.ANGLES, endpoint=False)
+
+    def inputs(self) -> NDArray[np.float32]:
+        return uniform(self.count, self.ANGLES, self.SIDE)
+
+    def prepare(self, reuse_output: bool = False) -> Run:
+        geometry = scoria.Geometry(self.angles(), self.SIDE)
+        return partial(scoria.solve, self.inputs(), geometry, "sirt", iterations=self.ITERATIONS)
+
+
+@dataclass
 class Transform:
     """Forward FFTs of complex64."""
 
@@ -182,7 +204,7 @@ class Mend:
         return f"{flaws.ROWS * self.scale} rows of {flaws.MENDS[self.name][1]:,} frames, timed by scoria bench"
 
 
-Workload = Union[Reconstruction, Transform, Attention, Interpolation, GraphRows, Mend]
+Workload = Union[Reconstruction, Iterations, Transform, Attention, Interpolation, GraphRows, Mend]
 
 
 def workloads(scale: int = 1) -> dict[str, Workload]:
@@ -194,6 +216,7 @@ def workloads(scale: int = 1) -> dict[str, Workload]:
         "fbp-volume": Reconstruction(16 * scale, 512),
         "fbp-slice": Reconstruction(1, 1024),
         "fbp-large": Reconstruction(2 * scale, 2048),
+        "sirt": Iterations(8 * scale),
         "fft": Transform(4096 * scale, (1024,)),
         "fft-smooth": Transform(4096 * scale, (1000,)),
         "fft-prime": Transform(4096 * scale, (1021,)),

@@ -162,6 +162,32 @@ static void in_place(void) {
 	HOLDS(near(got, (float[]){6, 0, -2, 0}, 4));
 }
 
+/* Counts down, and stops the call at 0. */
+static int32_t watch(void *user, int64_t iteration, double done, double residual) {
+	HOLDS(iteration >= 1 && done > 0 && done <= 1 && residual < 1);
+	return --*(int *)user == 0;
+}
+
+static void solving(void) {
+	float slice[4] = {1, 2, 3, 4}, sinogram[4], solved[4], residual;
+	scoria_tensor t[] = {
+		{TENSOR("slices", FLOAT32, 2, 2), slice}, {TENSOR("sinograms", FLOAT32, 2, 2), sinogram},
+		{TENSOR("angles", FLOAT64, 2), (double[]){0, acos(0)}}, {TENSOR("residual", FLOAT32, 1), &residual},
+	};
+	OK(scoria_call(device, "project", t, 3, NULL));
+	HOLDS(near(sinogram, (float[]){4, 6, 7, 3}, 4));
+	t[0].data = solved;
+	OK(scoria_call(device, "project_adjoint", t, 3, NULL));
+	HOLDS(near(solved, (float[]){7, 9, 11, 13}, 4));
+
+	int left = 100;
+	OK(scoria_call_watched(device, "solve", t, 4, "{\"iterations\": 40}", watch, &left));
+	HOLDS(near(solved, slice, 4) && residual < 1e-5 && left == 60);
+	left = 2;
+	EXPECT(scoria_call_watched(device, "solve", t, 4, "{\"iterations\": 40}", watch, &left), SCORIA_ERROR_CANCELLED, "");
+	HOLDS(left == 0);
+}
+
 static void mistakes(void) {
 	float data[4] = {0};
 	scoria_tensor t[] = {{TENSOR("signal", FLOAT32, 2), data}, {TENSOR("spectrum", COMPLEX64, 2), data}};
@@ -201,6 +227,7 @@ int main(void) {
 	buffers();
 	plans();
 	in_place();
+	solving();
 	mistakes();
 	OK(scoria_close(device));
 	puts("done");

@@ -6,11 +6,14 @@ Tensors pass through host memory. They may be on any of PyTorch's devices, and r
 from ._attention import MultiScaleDeformableAttnFunction, ms_deform_attn
 from ._graph_cache import GPUGraphCache, GraphCacheFuture
 from ._interpolate import nearest_neighbor_interpolate
+from ._projection import backproject, project
 
 __all__ = [
     "GPUGraphCache",
     "GraphCacheFuture",
     "MultiScaleDeformableAttnFunction",
+    "backproject",
     "ms_deform_attn",
     "nearest_neighbor_interpolate",
+    "project",
 ]
