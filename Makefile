@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-silx test-install test-race test-current test-lanes test-slurm test-zarr test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
+.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-silx test-install test-race test-current test-lanes test-slurm test-zarr test-astra test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -74,7 +74,7 @@ test-current:
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/fft ./ops/attention \
 		-run '/lavapipe/^software$$' -skip 'Large|Longest|EveryLength|AnyAxes|Tuned'
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/tomo \
-		-run '(Lanes|Fourier)/lavapipe/^software$$'
+		-run '(Lanes|Fourier|Project|Solvers)/lavapipe/^software$$'
 
 # The self-checks with 4, 8 and 16 SIMD lanes. The device is chosen by its width, so one that ignores it fails.
 # Mesa's shader cache must be off, since it mixes the widths up.
@@ -93,6 +93,11 @@ test-slurm:
 test-zarr: build
 	tools/setup.sh run zarr
 	"$(SCORIA_TOOLS)/zarr/bin/python" tools/check_zarr.py bin/scoria
+
+# The projector, SIRT and CGLS against ASTRA's CPU code.
+test-astra: wheel
+	tools/setup.sh run lavapipe astra
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" tools/with-wheel.sh "$(SCORIA_TOOLS)/astra/bin/python" "$(CURDIR)/tools/peers/check_astra.py"
 
 # Every kernel through AMD's and NVK's compilers, and to Metal.
 test-compilers:
