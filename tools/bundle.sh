@@ -11,7 +11,7 @@ bundle=$work/scoria-bundle
 mkdir -p "$bundle/peers" dist
 
 go build -trimpath -ldflags=-s -o "$bundle/scoria" ./cmd/scoria
-for package in engine ops/{array,attention,fft,graphcache,interp,tomo} pipeline recon tests; do
+for package in engine ops/{array,attention,fft,graphcache,interp,points,tomo} pipeline recon tests; do
 	go test -c -trimpath -ldflags=-s -o "$bundle/tests/$package/test" "./$package"
 	[ ! -d "$package/testdata" ] || cp -r "$package/testdata" "$bundle/tests/$package/"
 done

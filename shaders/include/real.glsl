@@ -11,7 +11,7 @@ bool isFiniteReal(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7
 
 // Reads one from an array of uint.
 #define REAL_AT(words, at) packDouble2x32(uvec2(words[at], words[(at) + 1]))
-#define STORE_REAL(words, at, x) { uvec2 parts_ = unpackDouble2x32(x); words[at] = parts_.x; words[(at) + 1] = parts_.y; }
+#define STORE_REAL(words, at, value) { uvec2 parts_ = unpackDouble2x32(value); words[at] = parts_.x; words[(at) + 1] = parts_.y; }
 #else
 #define Real float
 #define Real3 vec3
@@ -22,5 +22,5 @@ float infinity() { return uintBitsToFloat(0x7f800000u); }
 bool isFiniteReal(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 
 #define REAL_AT(words, at) uintBitsToFloat(words[at])
-#define STORE_REAL(words, at, x) { words[at] = floatBitsToUint(x); }
+#define STORE_REAL(words, at, value) { words[at] = floatBitsToUint(value); }
 #endif

@@ -15,7 +15,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 import flaws
-from workloads import Attention, GraphRows, Interpolation, Iterations, Mend, Reconstruction, Run, Transform, Workload, signal
+from workloads import (
+    Attention,
+    CloudOp,
+    GraphRows,
+    Interpolation,
+    Iterations,
+    Mend,
+    Reconstruction,
+    Run,
+    Transform,
+    Workload,
+    signal,
+)
 
 CORES = os.cpu_count() or 1
 
@@ -180,6 +192,13 @@ def interpolate_torch(device: str, job: Interpolation) -> Peer:
     return with_torch("cdist and topk", device, lambda *inputs: list(map(interpolate, *inputs)), *job.inputs())
 
 
+def cloud_torch(device: str, job: CloudOp) -> Peer:
+    import plain_points
+
+    arrays, numbers = job.arguments()
+    return with_torch("Plain ops", device, partial(job.step, plain_points, numbers), *arrays)
+
+
 def rows_scipy(job: GraphRows) -> Peer:
     import scipy.sparse
 
@@ -223,6 +242,7 @@ _PEERS: dict[type, dict[str, Callable[[Any], Peer]]] = {
         "torch": partial(interpolate_torch, "cpu"),
         "cuda": partial(interpolate_torch, "cuda"),
     },
+    CloudOp: {"torch": partial(cloud_torch, "cpu"), "cuda": partial(cloud_torch, "cuda")},
     GraphRows: {"scipy": rows_scipy, "cuda": rows_scipy_then_upload},
     Mend: {"numpy": mend_numpy},
 }

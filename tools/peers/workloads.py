@@ -158,6 +158,67 @@ class Interpolation:
 
 
 @dataclass
+class CloudOp:
+    """An op of PVCNN++'s first level, on clouds of 8,192 points with 1,024 centres and 64 channels."""
+
+    name: str  # in scoria.torch
+    batch: int
+    backward: bool = False
+
+    POINTS, CENTRES, CHANNELS, NEIGHBOURS, RADIUS, RESOLUTION = 8192, 1024, 64, 32, 0.125, 32
+
+    def title(self) -> str:
+        return f"`{self.name}`{' with backward' if self.backward else ''}, {self.batch} clouds"
+
+    def arguments(self) -> tuple[list[NDArray[Any]], list[float]]:
+        """Give the op's arrays, and the numbers that follow them."""
+        b, n, m, c, r = self.batch, self.POINTS, self.CENTRES, self.CHANNELS, self.RESOLUTION
+
+        def below(limit: int, *shape: int) -> NDArray[np.int32]:
+            return RANDOM.integers(limit, size=shape, dtype=np.int32)
+
+        makers: dict[str, Callable[[], tuple[list[NDArray[Any]], list[float]]]] = {
+            "furthest_point_sample": lambda: ([uniform(b, 3, n)], [m]),
+            "ball_query": lambda: ([uniform(b, 3, m), uniform(b, 3, n)], [self.RADIUS, self.NEIGHBOURS]),
+            "three_nn": lambda: ([uniform(b, n, 3), uniform(b, m, 3)], []),
+            "gather": lambda: ([uniform(b, c, n), below(n, b, m)], []),
+            "grouping": lambda: ([uniform(b, c, n), below(n, b, m, self.NEIGHBOURS)], []),
+            "avg_voxelize": lambda: ([uniform(b, c, n), below(r, b, 3, n)], [r]),
+            "trilinear_devoxelize": lambda: ([uniform(b, c, r, r, r), uniform(b, 3, n) * (r - 1)], [r]),
+            "three_interpolate": lambda: ([uniform(b, c, m), below(m, b, n, 3), uniform(b, n, 3)], []),
+        }
+        return makers[self.name]()
+
+    def step(self, ops: Any, numbers: list[float], first: Any, *rest: Any) -> list[Any]:
+        """Run a module's op of that name, and give its results and any gradient."""
+        import torch
+
+        first = first.detach().requires_grad_(self.backward)
+        output = getattr(ops, self.name)(first, *rest, *numbers)
+        if self.backward:
+            return [output, *torch.autograd.grad(output, first, output.detach())]
+        return list(output) if isinstance(output, tuple) else [output]
+
+    def prepare(self, reuse_output: bool = False) -> Run:
+        import torch
+
+        import scoria.torch
+
+        arrays, numbers = self.arguments()
+        return partial(self.step, scoria.torch, numbers, *map(torch.tensor, arrays))
+
+
+CLOUD_SEARCHES = {"sample": "furthest_point_sample", "ball": "ball_query", "three-nn": "three_nn"}
+CLOUD_MAPS = {
+    "gather": "gather",
+    "group": "grouping",
+    "voxelize": "avg_voxelize",
+    "devoxelize": "trilinear_devoxelize",
+    "three-interpolate": "three_interpolate",
+}
+
+
+@dataclass
 class GraphRows:
     """The ids and weights of the edges of a random half of a graph's vertices, all of them cached."""
 
@@ -204,7 +265,7 @@ class Mend:
         return f"{flaws.ROWS * self.scale} rows of {flaws.MENDS[self.name][1]:,} frames, timed by scoria bench"
 
 
-Workload = Union[Reconstruction, Iterations, Transform, Attention, Interpolation, GraphRows, Mend]
+Workload = Union[Reconstruction, Iterations, Transform, Attention, Interpolation, CloudOp, GraphRows, Mend]
 
 
 def workloads(scale: int = 1) -> dict[str, Workload]:
@@ -225,6 +286,8 @@ def workloads(scale: int = 1) -> dict[str, Workload]:
         "msda": Attention(scale, backward=False),
         "msda-backward": Attention(scale, backward=True),
         "interpolate": Interpolation(scale),
+        **{f"points-{key}": CloudOp(name, 8 * scale) for key, name in (CLOUD_SEARCHES | CLOUD_MAPS).items()},
+        **{f"points-{key}-backward": CloudOp(name, 8 * scale, backward=True) for key, name in CLOUD_MAPS.items()},
         "graphcache": GraphRows(200_000 * scale),
         **{name: Mend(name, scale) for name in flaws.MENDS},
     }

@@ -19,6 +19,7 @@ var softwareOnly = map[string]string{
 	"sparse/gather_pairs":        "64-bit loads",
 	"nearest/exhaustive_shuffle": "shuffles in place of shared memory",
 	"nearest/grid_*":             "a search that keeps a processor's lanes together",
+	"points/*_shuffle":           "shuffles in place of barriers",
 	"tomo/ring_sort_first":       "one thread merges a tile's runs, to spare a processor the barriers",
 	"tomo/ring_sort_later":       "the same",
 	"*/*lanes*":                  "written for the SIMD lanes of a processor",

@@ -6,14 +6,34 @@ Tensors pass through host memory. They may be on any of PyTorch's devices, and r
 from ._attention import MultiScaleDeformableAttnFunction, ms_deform_attn
 from ._graph_cache import GPUGraphCache, GraphCacheFuture
 from ._interpolate import nearest_neighbor_interpolate
+from ._points import (
+    avg_voxelize,
+    ball_query,
+    furthest_point_sample,
+    gather,
+    grouping,
+    logits_mask,
+    three_interpolate,
+    three_nn,
+    trilinear_devoxelize,
+)
 from ._projection import backproject, project
 
 __all__ = [
     "GPUGraphCache",
     "GraphCacheFuture",
     "MultiScaleDeformableAttnFunction",
+    "avg_voxelize",
     "backproject",
+    "ball_query",
+    "furthest_point_sample",
+    "gather",
+    "grouping",
+    "logits_mask",
     "ms_deform_attn",
     "nearest_neighbor_interpolate",
     "project",
+    "three_interpolate",
+    "three_nn",
+    "trilinear_devoxelize",
 ]

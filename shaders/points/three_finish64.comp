@@ -1,0 +1,6 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// three_finish.glsl in float64.
+
+#define FLOAT64
+#include "three_finish.glsl"

@@ -1,0 +1,6 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// voxel_corners.glsl in float64.
+
+#define FLOAT64
+#include "voxel_corners.glsl"
