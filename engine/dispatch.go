@@ -20,7 +20,7 @@ type Grid []int
 // int needs a tensor of that type (complex counts as its parts), and one of uint takes any. Two arguments may
 // be the same view, but may not otherwise overlap if either is written. An image needs an [Image].
 //
-// push is nil, a number, or a struct with the members of the shader's push-constant block in the same order.
+// push is nil, a number, or a struct or []any with the members of the shader's push-constant block in their order.
 // Arrays stand for vectors, an int for any integer that it fits, and no padding is needed. A *[Param] may stand
 // for all of it or for any field, and then each run has its own value.
 //

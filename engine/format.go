@@ -20,10 +20,11 @@ const (
 	R32Uint     Format = 98
 	R32Int      Format = 99
 	R32Float    Format = 100
+	RG32Float   Format = 103
 	RGBA32Float Format = 109
 )
 
-// Every device can sample and copy these, and filter all but the 32-bit one. Not every device can store to them.
+// Every device can sample, filter and copy these. Not every device can store to them.
 const (
 	R8Unorm    Format = 9
 	RG8Unorm   Format = 16
@@ -32,7 +33,6 @@ const (
 	BGRA8SRGB  Format = 50
 	R16Float   Format = 76
 	RG16Float  Format = 83
-	RG32Float  Format = 103
 )
 
 type formatFacts struct {

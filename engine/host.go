@@ -119,6 +119,7 @@ func Wrap[T Element](d *Device, buffer uint64, offset int, shape ...int) (*Tenso
 // Buffer returns the VkBuffer that holds the tensor, and the tensor's byte offset in it. A host may use that
 // range as a storage, uniform, vertex or index buffer, as the arguments of an indirect draw or dispatch, or in
 // transfers, until the tensor is closed. The rest of the buffer belongs to other tensors.
+// One from [Wrap] has the usage that its host gave it, and one from [Borrow] cannot serve a draw.
 func (t *Tensor[T]) Buffer() (buffer uint64, offset int, err error) {
 	if err := t.Err(); err != nil {
 		return 0, 0, wrap("Tensor.Buffer", err)

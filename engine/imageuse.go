@@ -41,6 +41,7 @@ func (r *Recorder) imageFor(im Image) (*programImage, error) {
 		return nil, err
 	}
 	im = im.unsampled()
+	im.TexelBytes = im.texelBytes()
 	for _, known := range r.images {
 		if known.Handle == im.Handle && known.Level == im.Level && known.Layer == im.Layer {
 			return known, known.reconcile(im)

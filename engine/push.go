@@ -91,6 +91,8 @@ func flatten(list []number, n number) []number {
 				list = flatten(list, number{cmp.Or(n.name, field.Name), value, n.param})
 			}
 		}
+	case kind == reflect.Interface && fixed && !v.IsNil():
+		return flatten(list, number{name: n.name, value: v.Elem()})
 	case kind == reflect.Array, kind == reflect.Slice && fixed:
 		for i := range v.Len() {
 			list = flatten(list, number{n.name, v.Index(i), n.param})
