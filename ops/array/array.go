@@ -1,7 +1,9 @@
-// Package array holds the steps that other ops share: fill, transpose, prefix sum, partition and sort.
+// Package array holds the steps that other ops share: fill, transpose, prefix sum, partition and sort. It also
+// has those that summarise an array and put it on a display: sum, extremes, histogram, quantiles and window.
 //
 // Each records into an [engine.Recorder], takes tensors past the device's binding limit, and gives the same
-// bits on every device. None needs an optional feature, or assumes that groups run at the same time.
+// bits in every run. Those that do no float arithmetic give the same bits on every device. None needs an optional
+// feature, or assumes that groups run at the same time.
 package array
 
 import (

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
 	"github.com/scoria/scoria/ops/array"
 )
@@ -33,6 +34,11 @@ func BenchmarkOps(b *testing.B) {
 	run("transpose", func(r *engine.Recorder) { array.Transpose(r, nil, src.Reshape(side, side)) })
 	run("scan", func(r *engine.Recorder) { array.Scan(r, nil, src) })
 	run("partition", func(r *engine.Recorder) { array.Partition(r, nil, nil, src, src, array.PartitionOptions{}) })
+	floats, err := engine.Upload(b.Context(), dev, reference.Uniform(1, n))
+	gputest.Check(b, err)
+	run("sum", func(r *engine.Recorder) { array.Sum(r, nil, floats) })
+	run("range", func(r *engine.Recorder) { array.Range(r, nil, floats) })
+	run("histogram", func(r *engine.Recorder) { array.Histogram(r, nil, floats, array.Bins{Count: 256, High: 1}) })
 	for _, keyBits := range []int{8, 10, 16, 20, 32} {
 		run(fmt.Sprint("sort-", keyBits), func(r *engine.Recorder) {
 			array.Sort(r, nil, nil, src, src, array.SortOptions{KeyBits: keyBits})

@@ -67,3 +67,50 @@ func ExampleSort() {
 	})
 	// Output: [0 2 2 7 7 3 1 4 0 2]
 }
+
+// The window leaves out the brightest fifth, so one hot pixel does not turn the rest black.
+func ExampleWindowBy() {
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	grey, _ := engine.Alloc[uint8](dev, 6)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		image := engine.Constant(r, []float32{0, 1, 2, 3, 4, 100})
+		bins := array.Bins{Count: 4096, Range: array.Range(r, nil, image)}
+		window := array.Quantiles(r, nil, array.Histogram(r, nil, image, bins), bins, 0, 0.8)
+		array.WindowBy(r, grey, image, window)
+	})
+	if err == nil {
+		err = program.Run(context.Background())
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(grey.Download(context.Background()))
+	// Output: [0 64 128 191 255 255] <nil>
+}
+
+func ExampleSum() {
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	results, _ := engine.Alloc[float32](dev, 3, 1)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		values := engine.Constant(r, []float32{1e9, 1, -1e9, 2})
+		array.Sum(r, results.Index(0), values)
+		array.Min(r, results.Index(1), values)
+		array.Max(r, results.Index(2), values)
+	})
+	if err == nil {
+		err = program.Run(context.Background())
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(results.Download(context.Background()))
+	// Output: [3 -1e+09 1e+09] <nil>
+}

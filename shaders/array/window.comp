@@ -1,13 +1,9 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// Maps floats to 8-bit grey levels.
-//
-// src: count floats. dst: one byte for each, or with RGBA one opaque texel. One thread for each word of dst.
+// window.glsl, with a window that is known when the program is recorded.
 
 #include "../include/dispatch.glsl"
-
-layout(local_size_x = 128) in;
-layout(constant_id = 0) const bool RGBA = false;
+#include "bits.glsl"
 
 layout(push_constant) uniform Params {
     uvec3 firstGroup;
@@ -16,20 +12,8 @@ layout(push_constant) uniform Params {
     float scale;
 };
 
-layout(binding = 0) writeonly buffer Dst { uint dst[]; };
-layout(binding = 1) readonly buffer Src { float src[]; };
+float levelOf(float value) { return (value - low) * scale; }
 
-float grey(uint i) {
-    float value = src[min(i, count - 1)];
-    bool isNaN = (floatBitsToUint(value) & 0x7fffffffu) > 0x7f800000u;
-    return isNaN ? 0.0 : (value - low) * scale;
-}
+#include "window.glsl"
 
-void main() {
-    uint word = THREAD_ID.x;
-    if (RGBA && word < count) {
-        dst[word] = packUnorm4x8(vec4(vec3(grey(word)), 1.0));
-    } else if (!RGBA && 4 * word < count) {
-        dst[word] = packUnorm4x8(vec4(grey(4 * word), grey(4 * word + 1), grey(4 * word + 2), grey(4 * word + 3)));
-    }
-}
+void main() { storeWord(THREAD_ID.x); }

@@ -196,6 +196,12 @@ func recordArrayOps(r *engine.Recorder) {
 	array.Transpose(r, nil, words().Reshape(1024, -1))
 	array.Transpose(r, nil, words().Reshape(2, -1))
 	array.Window[uint8](r, nil, engine.Scratch[float32](r, n), 0, 1)
+	values := engine.Scratch[float32](r, n)
+	array.Sum(r, nil, values)
+	for _, count := range []int{4096, 1 << 16} { // in shared memory, and not
+		bins := array.Bins{Count: count, Range: array.Range(r, nil, values)}
+		array.WindowBy[uint32](r, nil, values, array.Quantiles(r, nil, array.Histogram(r, nil, values, bins), bins, 0, 1))
+	}
 	array.Partition(r, nil, nil, words(), words(), array.PartitionOptions{})
 	array.Sort(r, words(), words(), words(), words(), array.SortOptions{})
 }
