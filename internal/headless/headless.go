@@ -144,6 +144,9 @@ func (h *Renderer) Begin(slot int) Commands {
 	return Commands{h, C.int(slot), C.begin_frame(h.c, C.int(slot))}
 }
 
+// Wait waits for the last frame in a slot.
+func (h *Renderer) Wait(slot int) { C.wait_frame(h.c, C.int(slot)) }
+
 // Handle returns the VkCommandBuffer.
 func (c Commands) Handle() uintptr { return uintptr(unsafe.Pointer(c.c)) }
 
@@ -158,7 +161,7 @@ func (c Commands) Submit() {
 func (c Commands) Discard() { C.vkResetCommandBuffer(c.c, 0) }
 
 // Wait waits for what was submitted.
-func (c Commands) Wait() { C.wait_frame(c.host.c, c.slot) }
+func (c Commands) Wait() { c.host.Wait(int(c.slot)) }
 
 // Copy copies bytes between buffers.
 func (c Commands) Copy(dst uint64, dstOffset int, src uint64, srcOffset, size int) {
