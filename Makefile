@@ -74,7 +74,7 @@ test-current:
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/fft ./ops/attention \
 		-run '/lavapipe/^software$$' -skip 'Large|Longest|EveryLength|AnyAxes|Tuned'
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/tomo \
-		-run '(Lanes|Fourier|Project|Solvers)/lavapipe/^software$$'
+		-run '(Lanes|Beam|ConeInParts|AddAndAxis|Fourier|Project|Solvers)/lavapipe/^software$$'
 
 # The self-checks with 4, 8 and 16 SIMD lanes. The device is chosen by its width, so one that ignores it fails.
 # Mesa's shader cache must be off, since it mixes the widths up.

@@ -15,7 +15,7 @@ const (
 	// goodBandBytes go to the device at a time.
 	goodBandBytes = 128 << 20
 	// bandAngleMultiple is how many angles a kernel may take at a time.
-	bandAngleMultiple = 16
+	bandAngleMultiple = 8
 )
 
 // A conePlan divides a run's memory between the backprojection, the ring, and the stages that go by rows.

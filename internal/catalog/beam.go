@@ -54,10 +54,10 @@ func init() {
 		workloads: func(scale int) []Workload {
 			// The source is level with the first slice, or so far from it that the rays slope by 12° to 14°.
 			return []Workload{
-				feldkampWorkload("cone-volume", 64*scale, 512, feldkampOptions{Cone: true, CentreRow: new(0.0)}),
-				extra(feldkampWorkload("cone-steep", 64*scale, 512, feldkampOptions{Cone: true, CentreRow: new(-220.0)})),
-				extra(feldkampWorkload("fan-volume", 16*scale, 512, feldkampOptions{})),
-				extra(feldkampWorkload("fan-slice", 1, 1024, feldkampOptions{})),
+				feldkampWorkload("cone-volume", 64*scale, 128, 512, feldkampOptions{Cone: true, CentreRow: new(0.0)}),
+				extra(feldkampWorkload("cone-steep", 64*scale, 128, 512, feldkampOptions{Cone: true, CentreRow: new(-220.0)})),
+				extra(feldkampWorkload("fan-volume", 16*scale, 512, 512, feldkampOptions{})),
+				extra(feldkampWorkload("fan-slice", 1, 1024, 1024, feldkampOptions{})),
 			}
 		},
 	})
@@ -106,19 +106,19 @@ func feldkampCall(count, angles, bins int, degrees float64, opts feldkampOptions
 }
 
 // feldkampWorkload has the unit of fbpWorkload, and a fan of 28°.
-func feldkampWorkload(name string, count, side int, opts feldkampOptions) Workload {
+func feldkampWorkload(name string, count, angles, side int, opts feldkampOptions) Workload {
 	area, perUpdate := side*side, 4.0
 	if opts.SourceDistance = 2 * float64(side); opts.Cone {
 		perUpdate = 12 // a step down the detector, three interpolations and a sum
 	}
 	return Workload{
-		Name: name, About: fmt.Sprintf("%d rows of %d angles and %[2]d bins", count, side),
-		Amount: float64(count*area*side) / 1e9, Unit: "GUPS",
-		Bytes:      float64(8 * count * area),
-		Operations: float64(count*side) * (fftOperations(2*side) + perUpdate*float64(area)),
+		Name: name, About: fmt.Sprintf("%d rows of %d angles and %d bins", count, angles, side),
+		Amount: float64(count*area*angles) / 1e9, Unit: "GUPS",
+		Bytes:      float64(4 * count * (area + angles*side)),
+		Operations: float64(count*angles) * (fftOperations(2*side) + perUpdate*float64(area)),
 		Tolerance:  feldkampTolerance * float64(side) / 128, // a coordinate in float32 is good to 10⁻⁷ of the side
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
-			return caseOf(dev, feldkampCall(count, side, side, 360, opts))
+			return caseOf(dev, feldkampCall(count, angles, side, 360, opts))
 		},
 	}
 }

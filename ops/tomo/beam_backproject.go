@@ -121,6 +121,7 @@ func (b beamBackprojection) block(first, count int) {
 	}
 	columns := b.params.Bins + 2*beamBorder
 	layout.columnStep, layout.pairStep, layout.oddStep = 1, 2*columns, columns
+	layout.room = layout.rows
 
 	width, height := b.params.Size[0], b.params.Size[1]
 	bandRows := max(1, spanFloats(b.r)/width)
@@ -148,6 +149,7 @@ func (b beamBackprojection) bandSpans(first, count, top, rows, most int) iter.Se
 // A packing is the layout of one angle's image in shaders/tomo/beam_pack.comp.
 type packing struct {
 	first, rows                   int // of the detector, which they may reach beyond
+	room                          int // for so many rows
 	columnStep, pairStep, oddStep int
 }
 
@@ -160,10 +162,10 @@ type packedRun struct {
 // packRuns packs each run of angles in turn.
 func (b beamBackprojection) packRuns(layout packing) iter.Seq[packedRun] {
 	angles, bins := b.rows.Shape()[1], b.rows.Shape()[2]
-	image, room := layout.rows*(bins+2*beamBorder), spanFloats(b.r)
+	image, room := layout.room*(bins+2*beamBorder), spanFloats(b.r)
 	if image > room {
 		b.c.Failf("%d slices see %d rows of %d bins, at most %d in one binding on this device",
-			blockSlices, layout.rows, bins, room/(bins+2*beamBorder))
+			blockSlices, layout.room, bins, room/(bins+2*beamBorder))
 	}
 	step := max(1, min(anglesPerPass, room/image, room/floatsPerRay, max(goodPackedBytes/floatBytes/image, laneAngles)))
 	if step > laneAngles {
@@ -201,7 +203,7 @@ func (b beamBackprojection) pack(packed *engine.Tensor[float32], layout packing,
 			to = layout.rows
 		}
 		b.r.Dispatch(op.Kernel("tomo/beam_pack", 0), engine.Grid{bins + 2*beamBorder, to - from, angleCount},
-			params{bins, part.offset, part.stride, part.count, firstRow, from, layout.rows, layout.columnStep, layout.pairStep, layout.oddStep},
+			params{bins, part.offset, part.stride, part.count, firstRow, from, layout.room, layout.columnStep, layout.pairStep, layout.oddStep},
 			packed, part.view)
 	}
 }

@@ -10,7 +10,7 @@ import (
 // The sizes of shaders/tomo/beam_backproject_lanes.comp.
 const (
 	laneTile          = 8
-	laneAngles        = 16
+	laneAngles        = 8
 	laneMagnification = 1.7
 )
 
@@ -56,8 +56,9 @@ func (b beamBackprojection) blockInLanes(first, count int) {
 		bands = append(bands, band)
 	}
 
-	kernel := op.Kernel("tomo/beam_backproject_lanes", beamUpdateWork*runs*laneAngles, runs, b.beam.IsCone(), laneAngles)
-	for run := range b.packRuns(b.lanePacking(first, depth)) {
+	layout := b.lanePacking(first, depth)
+	kernel := op.Kernel("tomo/beam_backproject_lanes", beamUpdateWork*runs*laneAngles, runs, b.beam.IsCone(), laneAngles, layout.columnStep)
+	for run := range b.packRuns(layout) {
 		p := run.params
 		p.FirstSlice = b.beam.FirstSlice + first - b.origin
 		for p.FirstAngle = 0; p.FirstAngle < p.AngleCount; p.FirstAngle += laneAngles {
@@ -77,12 +78,16 @@ func (b beamBackprojection) blockInLanes(first, count int) {
 // lanePacking has every row that the kernel loads for so many slices from first on, since it does not clamp.
 func (b beamBackprojection) lanePacking(first, depth int) packing {
 	if !b.beam.IsCone() {
-		return packing{first: first, rows: depth, columnStep: depth, pairStep: 2, oddStep: 1}
+		return packing{first: first, rows: depth, room: depth, columnStep: depth, pairStep: 2, oddStep: 1}
 	}
 	top, end := b.beam.rowsUnder(b.beam.FirstSlice+first, depth, b.magnifications)
 	top -= (top - b.origin) & 1
-	pairs := op.CeilDiv(end-top, 2) + op.Lanes
-	return packing{first: top, rows: 2 * pairs, columnStep: 2 * pairs, pairStep: 1, oddStep: pairs}
+	// Each step is another kernel, so there are few. A load may reach past the rows, into lanes that nothing picks.
+	pairs := 56
+	for pairs < op.CeilDiv(end-top, 2)+op.Lanes {
+		pairs = 2*pairs - op.Lanes
+	}
+	return packing{first: top, rows: end - top, room: 2 * pairs, columnStep: 2 * pairs, pairStep: 1, oddStep: pairs}
 }
 
 // tilesInCircle lists the column and row of each.
