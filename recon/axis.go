@@ -19,15 +19,16 @@ func (j *job) settleAxis(ctx context.Context, s *sample) error {
 	if j.spreads() {
 		search = j.settleBeamAxis
 	}
-	if j.opts.Axis == nil || measuresTilt {
-		if err := search(ctx, s, measuresTilt); err != nil {
-			return err
-		}
+	if err := search(ctx, s, measuresTilt); err != nil {
+		return err
 	}
 	return j.settleOverlap(ctx, s)
 }
 
 func (j *job) settleParallelAxis(ctx context.Context, s *sample, measuresTilt bool) error {
+	if j.opts.Axis != nil && !measuresTilt {
+		return nil
+	}
 	o, err := j.readOpposites(ctx, s)
 	if err == nil && measuresTilt {
 		err = j.measureTilt(ctx, o)

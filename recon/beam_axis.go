@@ -23,31 +23,41 @@ func (j *job) settleBeamAxis(ctx context.Context, s *sample, measuresTilt bool) 
 			return err
 		}
 	}
-	if j.opts.Axis != nil {
-		return nil
-	}
 
 	rows, bandRows := j.levelRows()
+	if j.opts.Axis != nil { // one band tells which way the scanner turns
+		rows = rows[len(rows)/bandRows/2*bandRows:][:bandRows]
+	}
 	estimate, err := j.searchFan(ctx, s, column, 1, rows, bandRows)
-	if err == nil && estimate.Doubt != "" && len(s.rowList()) > len(rows) { // the object may be elsewhere
+	if err == nil && j.opts.Axis == nil && estimate.Doubt != "" && s.rows() > len(rows) { // the object may be elsewhere
 		var whole axis.Estimate
-		if whole, err = j.searchFan(ctx, s, column, 1, s.rowList(), s.bandRows); matchOf(whole) > matchOf(estimate) {
+		whole, err = j.searchFan(ctx, s, column, 1, s.rowList(), s.bandRows)
+		if matchOf(whole) > matchOf(estimate) {
 			estimate, rows, bandRows = whole, s.rowList(), s.bandRows
 		}
 	}
 	if err != nil {
 		return err
 	}
-	reversed, err := j.searchFan(ctx, s, estimate.Axis, -1, rows, bandRows)
-	if err != nil {
-		return err
+	if j.opts.Axis == nil {
+		j.takeAxis(estimate)
 	}
-	j.takeAxis(estimate)
-	if own, other := matchOf(estimate), matchOf(reversed); other > 0.6 && 1-other < 0.7*(1-own)-0.01 {
+	return j.checkSense(ctx, s, estimate, rows, bandRows)
+}
+
+// checkSense warns if negated angles would fit far better than a search's estimate does.
+func (j *job) checkSense(ctx context.Context, s *sample, estimate axis.Estimate, rows []int, bandRows int) error {
+	const fairMatch, clearMatch = 0.6, 0.97
+	own := matchOf(estimate)
+	if own > clearMatch {
+		return nil
+	}
+	reversed, err := j.searchFan(ctx, s, estimate.Axis, -1, rows, bandRows)
+	if other := matchOf(reversed); err == nil && other > fairMatch && 1-other < (1-own)/2-0.01 {
 		j.warn(TurnsOtherWay, values{"match": own, "reversed_match": other},
 			"opposite rays match better if the scanner turns the other way, with a correlation of %.2f for %.2f.", other, own)
 	}
-	return nil
+	return err
 }
 
 // levelRows returns bands of rows near the source's level. Only there does a cone measure a line from both sides.
