@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/scoria/scoria/engine"
+	"github.com/scoria/scoria/internal/files/arrayfile"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/internal/testkit/gputest"
@@ -86,7 +87,6 @@ func TestFanAndConeBeamsGiveTheObjectAndItsAxis(t *testing.T) {
 			s.Bins, s.Axis, o.HalfAcquisition = 42, 11.3, true
 		}},
 		"cropped columns": {9, 360, func(s *scansim.Setup, o *recon.Options) { s.Bins, s.Axis, o.FirstColumn = 90, 57.6, 26 }},
-		"a tilt":          {21, 360, func(s *scansim.Setup, o *recon.Options) { s.Tilt, o.FindTilt = 3, true }},
 		"skipped angles":  {1, 213, func(_ *scansim.Setup, o *recon.Options) { o.Skip = []int{2, 30, 66} }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -101,6 +101,23 @@ func TestFanAndConeBeamsGiveTheObjectAndItsAxis(t *testing.T) {
 			wantObject(t, tr.slice(t, row), setup, float64(row), 0.07)
 			tr.wantWarnings(t)
 		})
+	}
+}
+
+func TestAConesTiltIsFoundAndMended(t *testing.T) {
+	dev, setup := gputest.Open(t, engine.Options{}), coneSetup(61, 360)
+	setup.Object = scansim.Grains(1, 26, 61, 30)
+	want := tryScan(t, dev, setup.Scan(), withCone(recon.Options{})).slice(t, 48)
+	setup.Tilt = 4
+	s := setup.Scan()
+	left, mended := tryScan(t, dev, s, withCone(recon.Options{})), tryScan(t, dev, s, withCone(recon.Options{FindTilt: true}))
+	left.wantWarnings(t, recon.AxisLeans)
+	if tilt := mended.Info().Tilt; math.Abs(tilt-4) > 0.2 {
+		t.Errorf("a tilt of %v°, want 4°", tilt)
+	}
+	// Turning a projection blurs it a little.
+	if before, after := reference.RelativeL2(left.slice(t, 48), want), reference.RelativeL2(mended.slice(t, 48), want); after > before/2 {
+		t.Errorf("the error goes from %.3g to %.3g, want it halved", before, after)
 	}
 }
 
@@ -133,20 +150,19 @@ func TestABinnedConeKeepsItsGeometryAndUnit(t *testing.T) {
 }
 
 func TestAConeDoesNotDependOnItsSlabsOrMemory(t *testing.T) {
-	setup := coneSetup(70, 213)
-	s := setup.Scan()
-	opts := withCone(recon.Options{Axis: &s.Axis, Tilt: new(0.0), Height: 24, Width: 64})
-	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
+	s := coneSetup(64, 360).Scan()
+	opts := withCone(recon.Options{Axis: &s.Axis, Tilt: new(0.0), CentreRow: new(0.0), Height: 9})
+	for _, variant := range []engine.Options{{}, {Variant: engine.Hardware, ForceStaging: true}} {
+		dev, tight := gputest.Open(t, variant), opts
 		whole := tryScan(t, dev, s, opts).volume(t)
-		tight := opts
 		tight.MemoryBytes, tight.TempDir = 1<<20, t.TempDir()
 		tr := tryScan(t, dev, s, tight)
-		got, _ := volumeOf(t.Context(), t, tr.Plan, 60, 65)
-		wantWithin(t, "in little memory", got, whole[60*24*64:65*24*64], 0)
+		got, _ := volumeOf(t.Context(), t, tr.Plan, 30, 55)
+		wantWithin(t, "in little memory", got, whole[30*9*64:55*9*64], 0)
 		if _, spilled := tr.events[recon.RowsSpilled]; !spilled {
 			t.Error("no rows went through a file")
 		}
-	})
+	}
 }
 
 func TestAConesSlicesReadOnlyTheRowsThatTheySee(t *testing.T) {
@@ -177,7 +193,7 @@ func TestAConeIsShardedAndResumed(t *testing.T) {
 	if saved.Kept != 4 || saved.Written != 8 {
 		t.Errorf("%+v, want 4 kept and 8 written", saved)
 	}
-	wantWithin(t, "the folder", readVolume(t, dir), tr.volume(t), 0)
+	wantVolume(t, dir, tr.volume(t))
 }
 
 func TestAConeIsSavedAsIntegers(t *testing.T) {
@@ -185,7 +201,9 @@ func TestAConeIsSavedAsIntegers(t *testing.T) {
 	tr := tryScan(t, dev, s, withCone(recon.Options{Height: 33, Width: 31}))
 	saved, err := tr.Save(t.Context(), dir+"/v.npy", recon.SaveOptions{Type: recon.Uint8, Preview: dir + "/v.png"})
 	gputest.Check(t, err)
-	got, ends := readVolume(t, dir+"/v.npy"), saved.Record["range"].([]float64)
+	got, _, err := arrayfile.ReadFile[float32](dir + "/v.npy")
+	gputest.Check(t, err)
+	ends := saved.Record["range"].([]float64)
 	for i, n := range got {
 		got[i] = float32(ends[0] + float64(n)*(ends[1]-ends[0])/255)
 	}
