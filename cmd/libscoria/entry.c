@@ -133,6 +133,16 @@ scoria_status scoria_fbp_backproject_tensors(scoria_fbp fbp, tensor slices, tens
 	IN_GO(goFBPBackprojectTensors(fbp, slices, rows));
 }
 
+scoria_status scoria_recon_start(scoria_device device, scoria_recon *recon, const scoria_recon_options *options) {
+	IN_GO(goReconStart(device, recon, options));
+}
+
+scoria_status scoria_recon_next(scoria_recon recon, scoria_recon_message *message) { IN_GO(goReconNext(recon, message)); }
+
+scoria_status scoria_recon_transfer(scoria_recon recon, void *data, int64_t bytes) {
+	IN_GO(goReconTransfer(recon, data, bytes));
+}
+
 scoria_status scoria_fft_create(scoria_device device, scoria_fft *fft, const scoria_fft_options *options) {
 	IN_GO(goFFTCreate(device, fft, options));
 }

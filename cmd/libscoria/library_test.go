@@ -33,6 +33,7 @@ func TestCPrograms(t *testing.T) {
 	for source, want := range map[string]string{
 		"../../examples/c/disc.c":     "density 1.00\nerror 1: the sinogram has shape [128 128], want [180 128] or a stack of those\n",
 		"../../examples/c/resident.c": "5.00 at frequency 0, and back to 1.00 ... 4.00\n",
+		"../../examples/c/recon.c":    "density 1.0\n",
 		"testdata/calls.c":            "done\n",
 		"testdata/misuse.c":           "done\n",
 	} {

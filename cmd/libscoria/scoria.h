@@ -38,7 +38,9 @@ enum {
 	SCORIA_ERROR_FORKED = 8,        /* the library was loaded before this process was forked */
 	SCORIA_ERROR_VALIDATION = 9,    /* see scoria_device_options.validate */
 	SCORIA_ERROR_INTERNAL = 10,     /* a fault in Scoria or in the driver */
-	SCORIA_ERROR_CANCELLED = 11     /* the caller asked to stop, and the outputs are incomplete */
+	SCORIA_ERROR_CANCELLED = 11,    /* the caller asked to stop, and the outputs are incomplete */
+	SCORIA_ERROR_NO_FILE = 12,      /* a path leads nowhere */
+	SCORIA_ERROR_EXISTS = 13        /* an output is there already */
 };
 
 /* The message of this thread's latest failure, in UTF-8, or "". It is valid until the thread's next failure. */
@@ -50,6 +52,7 @@ SCORIA_API const char *scoria_last_error(void);
 typedef uint64_t scoria_handle;
 typedef scoria_handle scoria_device, scoria_fbp, scoria_fft, scoria_graph_cache, scoria_graph_query;
 typedef scoria_handle scoria_buffer;
+typedef scoria_handle scoria_recon;
 
 /* Frees an object and all that was made from it. It does nothing to 0 or to a closed handle. */
 SCORIA_API scoria_status scoria_close(scoria_handle handle);
@@ -239,6 +242,65 @@ SCORIA_API scoria_status scoria_fbp_filter_tensors(scoria_fbp fbp,
 	const scoria_tensor *rows, const scoria_tensor *sinograms);
 SCORIA_API scoria_status scoria_fbp_backproject_tensors(scoria_fbp fbp,
 	const scoria_tensor *slices, const scoria_tensor *rows);
+
+/* ---- Raw scans (since version 3) ----
+ *
+ * Start a job, and take its messages until the last. It runs on threads of its own, but waits for each message to be
+ * taken. Closing it early stops it at the next slab, and leaves no half-written file. */
+
+/* A part of a scan that the caller holds, and gives a box at a time when asked. */
+typedef struct scoria_recon_array {
+	uint64_t size;
+	const char *name; /* "scan", "flats", "flats_after" or "darks" */
+	int64_t type;     /* any real scoria_type but SCORIA_BFLOAT16 */
+	int64_t rank;
+	const int64_t *shape; /* [angles, rows, bins] or [angles, bins]; fields are one frame or a stack */
+	const int64_t *chunk; /* the shape of the blocks that are decoded whole, so that each is asked for once; or NULL */
+	const char *file;     /* where the data lies, which no output will replace; or NULL */
+} scoria_recon_array;
+
+typedef struct scoria_recon_options {
+	uint64_t size;
+	const char *scan;   /* a path as for `scoria recon`, or NULL if the scan is among the arrays */
+	const char *output; /* a path as for its -o, or NULL for SCORIA_RECON_SLICES */
+	/* Its other flags, such as "--rings" and "--axis=63.5". Those that choose a device are scoria_device_open's. */
+	const char *const *flags;
+	int64_t flag_count;
+	const scoria_recon_array *arrays;
+	int64_t array_count;
+	const double *angles; /* one for each projection, in radians unless --angle-unit is given; or NULL */
+	int64_t angle_count;
+} scoria_recon_options;
+
+/* Later versions may add kinds, which need no answer. */
+enum {
+	SCORIA_RECON_IDLE = 0,     /* a tenth of a second has passed */
+	SCORIA_RECON_EVENT = 1,    /* text is JSON: {"kind", "warning", "message", "values"} */
+	SCORIA_RECON_PROGRESS = 2, /* done of total: slices, or a solver's thousandths. text says which, for people */
+	SCORIA_RECON_READ = 3,     /* give a box of arrays[array] with scoria_recon_transfer */
+	SCORIA_RECON_SLICES = 4,   /* take a box of the volume with scoria_recon_transfer: whole slices, in order */
+	SCORIA_RECON_DONE = 5      /* text is the JSON that `scoria recon --json` prints */
+};
+
+typedef struct scoria_recon_message {
+	uint64_t size;
+	int64_t kind;
+	const char *text; /* valid until the next message, or until the job is closed */
+	int64_t done, total;
+	/* A box is `count` elements from `start` on along each axis of an array of `shape`, and row-major in `bytes`. */
+	int64_t array, type, rank;
+	int64_t shape[3], start[3], count[3];
+	int64_t bytes;
+} scoria_recon_message;
+
+SCORIA_API scoria_status scoria_recon_start(scoria_device device, scoria_recon *recon,
+	const scoria_recon_options *options);
+
+/* Waits for the next message. If the job fails, this returns the failure. */
+SCORIA_API scoria_status scoria_recon_next(scoria_recon recon, scoria_recon_message *message);
+
+/* Copies the last message's box from `data` for a READ, and to it for SLICES. */
+SCORIA_API scoria_status scoria_recon_transfer(scoria_recon recon, void *data, int64_t bytes);
 
 /* ---- Fourier transforms ---- */
 

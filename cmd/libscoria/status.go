@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"runtime/debug"
 	"strings"
@@ -48,6 +49,10 @@ func statusOf(err error) C.scoria_status {
 		return C.SCORIA_ERROR_UNSUPPORTED
 	case errors.Is(err, engine.ErrClosed), errors.Is(err, graphcache.ErrReplaced):
 		return C.SCORIA_ERROR_HANDLE
+	case errors.Is(err, fs.ErrNotExist):
+		return C.SCORIA_ERROR_NO_FILE
+	case errors.Is(err, fs.ErrExist):
+		return C.SCORIA_ERROR_EXISTS
 	case vulkanCall.MatchString(err.Error()):
 		return C.SCORIA_ERROR_INTERNAL
 	}
@@ -60,18 +65,21 @@ func inOwnTerms(err error) string {
 }
 
 // guard runs the body of a C function, and turns an error or a panic into a status and a message.
-func guard(body func() error) (status C.scoria_status) {
-	report := func(err error) {
-		status = statusOf(err)
-		C.keep_message(C.CString(inOwnTerms(err)))
-	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			report(failf(C.SCORIA_ERROR_INTERNAL, "a fault in Scoria: %v\n%s", cause, debug.Stack()))
-		}
+func guard(body func() error) C.scoria_status {
+	err := func() (err error) {
+		defer recoverInto(&err)
+		return body()
 	}()
-	if err := body(); err != nil {
-		report(err)
+	if err == nil {
+		return C.SCORIA_OK
 	}
-	return status
+	C.keep_message(C.CString(inOwnTerms(err)))
+	return statusOf(err)
+}
+
+// recoverInto turns a panic into an error. It must be deferred.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = failf(C.SCORIA_ERROR_INTERNAL, "a fault in Scoria: %v\n%s", cause, debug.Stack())
+	}
 }

@@ -1,4 +1,4 @@
-"""Filtered backprojection and FFTs on any Vulkan device, with silx's interfaces.
+"""Tomography and FFTs on any Vulkan device, for NumPy arrays and for arrays that stay on the device.
 
 The ops for PyTorch are in `scoria.torch`. The library is loaded, and a device opened, on first use.
 """
@@ -13,8 +13,10 @@ from ._errors import (
     DeviceLostError,
     Error,
     ForkError,
+    MissingFileError,
     NoDeviceError,
     OutOfMemoryError,
+    OutputExistsError,
     ReconWarning,
     UnsupportedError,
 )
@@ -22,6 +24,7 @@ from ._fft import FFT
 from ._geometry import Geometry
 from ._projection import Solution, backproject, project, solve
 from ._watch import Progress
+from ._recon import Reconstruction, recon
 
 __version__ = "0.1.0"
 
@@ -38,16 +41,20 @@ __all__ = [
     "ForkError",
     "Geometry",
     "MemoryUsage",
+    "MissingFileError",
     "NoDeviceError",
     "OutOfMemoryError",
+    "OutputExistsError",
     "Progress",
     "ReconWarning",
     "Solution",
+    "Reconstruction",
     "UnsupportedError",
     "backproject",
     "devices",
     "get_device",
     "project",
+    "recon",
     "scipy_fft",
     "set_device",
     "solve",

@@ -128,6 +128,42 @@ class FftOptions(Sized):
     )
 
 
+class ReconArray(Sized):
+    _fields_ = (
+        ("name", c_char_p),
+        *_integers("type", "rank"),
+        ("shape", POINTER(c_int64)),
+        ("chunk", POINTER(c_int64)),
+        ("file", c_char_p),
+    )
+
+
+class ReconOptions(Sized):
+    _fields_ = (
+        ("scan", c_char_p),
+        ("output", c_char_p),
+        ("flags", POINTER(c_char_p)),
+        ("flag_count", c_int64),
+        ("arrays", POINTER(ReconArray)),
+        ("array_count", c_int64),
+        ("angles", POINTER(c_double)),
+        ("angle_count", c_int64),
+    )
+
+
+RECON_EVENT, RECON_PROGRESS, RECON_READ, RECON_SLICES, RECON_DONE = range(1, 6)
+
+
+class ReconMessage(Sized):
+    _fields_ = (
+        ("kind", c_int64),
+        ("text", c_char_p),
+        *_integers("done", "total", "array", "type", "rank"),
+        *((name, c_int64 * 3) for name in ("shape", "start", "count")),
+        ("bytes", c_int64),
+    )
+
+
 class GraphCacheOptions(Sized):
     _fields_ = (
         *_integers("capacity", "threshold", "offset_type"),
@@ -170,6 +206,9 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "scoria_fft_get_spectrum_shape": (_HANDLE, _INTEGERS, c_int64),
     "scoria_fft_forward_tensors": (_HANDLE, _TENSOR, _TENSOR),
     "scoria_fft_inverse_tensors": (_HANDLE, _TENSOR, _TENSOR),
+    "scoria_recon_start": (_HANDLE, _NEW_HANDLE, POINTER(ReconOptions)),
+    "scoria_recon_next": (_HANDLE, POINTER(ReconMessage)),
+    "scoria_recon_transfer": (_HANDLE, c_void_p, c_int64),
     "scoria_graph_cache_create": (_HANDLE, _NEW_HANDLE, POINTER(GraphCacheOptions)),
     "scoria_graph_cache_get_stats": (_HANDLE, POINTER(GraphCacheStats)),
     "scoria_graph_query_start": (_HANDLE, _NEW_HANDLE, _ARRAY),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -36,6 +37,13 @@ def text(name: str, value: object) -> bytes:
     if "\0" in value:
         raise ArgumentError(f"{name} is {value!r}, which holds a null character")
     return value.encode(errors="replace")
+
+
+def path(name: str, value: Any) -> bytes:
+    encoded = os.fsencode(value)
+    if b"\0" in encoded:
+        raise ArgumentError(f"{name} is {value!r}, which holds a null character")
+    return encoded
 
 
 def convert(name: str, values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:

@@ -111,7 +111,9 @@ class DeviceArray(Resource):
             return self._view(item_shape, place * item_bytes)
         chosen = range(len(self))[index]
         if chosen.step != 1:
-            raise ArgumentError(f"the step is {chosen.step}, want 1, since a DeviceArray is contiguous: index its get()")
+            raise ArgumentError(
+                f"the step is {chosen.step}, want 1, since a DeviceArray is contiguous: index its get()"
+            )
         return self._view((len(chosen), *item_shape), chosen.start * item_bytes)
 
     def __repr__(self) -> str:

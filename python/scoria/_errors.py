@@ -24,6 +24,18 @@ class ArgumentTypeError(ArgumentError, TypeError):
     __module__ = "scoria"
 
 
+class MissingFileError(ArgumentError, FileNotFoundError):
+    """A path leads nowhere."""
+
+    __module__ = "scoria"
+
+
+class OutputExistsError(ArgumentError, FileExistsError):
+    """An output is there already, and was not to be replaced."""
+
+    __module__ = "scoria"
+
+
 class NoDeviceError(Error):
     """There is no Vulkan loader, no driver, or no device that matches."""
 

@@ -24,6 +24,8 @@ _EXCEPTIONS = {
     6: _errors.OutOfMemoryError,
     7: _errors.DeviceLostError,
     8: _errors.ForkError,
+    12: _errors.MissingFileError,
+    13: _errors.OutputExistsError,
 }
 
 _FORK_ADVICE = (

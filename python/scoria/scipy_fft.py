@@ -47,7 +47,6 @@ class _AxisError(IndexError, ArgumentError):
     """SciPy raises an IndexError for `axis`, and a ValueError for `axes`."""
 
 
-
 def _signal_type(dtype: np.dtype[Any], real: bool) -> np.dtype[Any] | None:
     """Give the plan's type, in the precision that SciPy would use, or None if that is past a double's."""
     if dtype.kind not in "biufc" or dtype.char in "gG":
@@ -136,7 +135,13 @@ def _one(
 
 
 def _many(
-    kind: _Kind, x: Any, s: Any = None, axes: Any = None, norm: Any = None, overwrite_x: Any = False, workers: Any = None
+    kind: _Kind,
+    x: Any,
+    s: Any = None,
+    axes: Any = None,
+    norm: Any = None,
+    overwrite_x: Any = False,
+    workers: Any = None,
 ) -> Any:
     return _transform(kind, x, s, axes, norm)
 

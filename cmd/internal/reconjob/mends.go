@@ -52,13 +52,17 @@ var Mends = []struct {
 // WithMend gives an error's message, and the flag that mends it if there is one.
 func WithMend(err error) string {
 	// A lost device's message advises one of the engine's options.
-	message := strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work")
+	return strings.ReplaceAll(err.Error(), "Limits.SubmissionWork", "--submission-work") + MendOf(err)
+}
+
+// MendOf gives the clause to add to an error's message, which is empty if no flag mends it.
+func MendOf(err error) string {
 	for _, mend := range Mends {
 		if cause, ok := mend.Cause.(error); ok && errors.Is(err, cause) {
-			return message + "; " + mend.Advice
+			return "; " + mend.Advice
 		}
 	}
-	return message
+	return ""
 }
 
 // Mended returns an event whose message ends with the flag that mends it, if there is one.

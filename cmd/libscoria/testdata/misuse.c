@@ -27,6 +27,18 @@ int main(void) {
 	EXPECT(scoria_fft_forward(fft, &good, &((scoria_array){data, good.type, -1, good.shape})), SCORIA_ERROR_ARGUMENT, "0 to 64");
 	EXPECT(scoria_fft_forward(fft, &good, &((scoria_array){data, good.type, 1, (int64_t[]){INT64_MAX}})), SCORIA_ERROR_ARGUMENT, "at most");
 	EXPECT(scoria_fbp_run(fft, &good, &good), SCORIA_ERROR_HANDLE, "want a scoria_fbp");
+	scoria_recon recon;
+	scoria_recon_message message = {sizeof message};
+	scoria_recon_array scan = {sizeof scan, "scan", SCORIA_UINT16, 2, (int64_t[]){8, 16}};
+	EXPECT(scoria_recon_start(device, &recon, NULL), SCORIA_ERROR_ARGUMENT, "no scan");
+	OK(scoria_recon_start(device, &recon, &(scoria_recon_options){sizeof(scoria_recon_options), .arrays = &scan, .array_count = 1}));
+	EXPECT(scoria_recon_transfer(recon, data, 8), SCORIA_ERROR_HANDLE, "no data");
+	while (message.kind != SCORIA_RECON_READ && scoria_recon_next(recon, &message) == SCORIA_OK) {
+	}
+	EXPECT(scoria_recon_transfer(recon, data, message.bytes - 1), SCORIA_ERROR_ARGUMENT, "want the message's");
+	EXPECT(scoria_recon_transfer(recon, NULL, message.bytes), SCORIA_ERROR_ARGUMENT, "NULL");
+	EXPECT(scoria_recon_next(recon, &message), SCORIA_ERROR_ARGUMENT, "asks for data"); /* and the device closes on it */
+
 	EXPECT(scoria_fft_forward(12345, &good, &good), SCORIA_ERROR_HANDLE, "not a handle");
 
 	scoria_fbp fbp;
