@@ -12,7 +12,7 @@ run_tests() {
 	while read -r program; do
 		echo "== ${program%/test}"
 		# Those that are left out read the repository's sources.
-		(cd "${program%/test}" && ./test -test.skip 'APIOf|KernelGuide|Docs' </dev/null) || status=1
+		(cd "${program%/test}" && ./test -test.skip 'APIOf|KernelGuide|Registry|Docs' </dev/null) || status=1
 	done < <(find tests -type f -name test | sort)
 }
 
