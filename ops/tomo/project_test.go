@@ -78,6 +78,8 @@ func projections() []projection {
 		{"fan stack", with(tomo.FanBeam(70)), 3},
 		{"source at the corner", with(tomo.FanBeam(20.8)), 3},
 		{"cone", with(tomo.ConeBeam(45, 7)), 0},
+		{"deep cone", with(tomo.Beam{SourceDistance: 52, Rows: 19, CentreRow: 5.6, FirstSlice: -3, Slices: 21}), 0},
+		{"deep cone from near", with(tomo.Beam{SourceDistance: 21, Rows: 16, CentreRow: 20, Slices: 17}), 0},
 		{"cone off centre", with(tomo.Beam{SourceDistance: 23, Rows: 5, CentreRow: -2.3, FirstSlice: -2, Slices: 11}), 0},
 	}
 }

@@ -1,6 +1,7 @@
 package tomo
 
 import (
+	"iter"
 	"math"
 
 	"github.com/scoria/scoria/engine"
@@ -29,12 +30,6 @@ const (
 	termsPerPass = 2048
 	// mostLoops is within the iterations that old lavapipe gives a thread.
 	mostLoops = 60_000
-	// entriesPerLanePass are unrolled. More take longer to compile, and fall out of the processor's caches.
-	entriesPerLanePass = 32
-	// mostLaneTaps is the widest shadow of a pixel, in bins, that is worth unrolling.
-	mostLaneTaps = 8
-	// mostLanePixels is as far as wholeOf in project.glsl counts.
-	mostLanePixels = 1 << 22
 )
 
 // newProjector chooses the batch for a stack of so many slices. A cone beam has its own number.
@@ -109,12 +104,8 @@ func (p projector) blocks(r *engine.Recorder, volume, rays *engine.Tensor[float3
 	if !beam.IsParallel() {
 		params.Spread = float32(1 / beam.SourceDistance)
 	}
-	rowBytes := floatBytes * width * p.volumeDepth
-	if p.lanes {
-		rowBytes *= op.CeilDiv(p.info.Limits.BindingBytes, mostLanePixels*floatBytes*op.Lanes)
-	}
 	views := engine.Constant(r, p.views, len(g.Angles), floatsPerView)
-	for top, bottom := range r.Split(height, rowBytes) {
+	for top, bottom := range r.Split(height, floatBytes*width*p.volumeDepth) {
 		for from, to := range r.Split(len(g.Angles), floatBytes*g.Bins*p.rayDepth, floatBytes*floatsPerView) {
 			params.Size, params.Top, params.Angles = [2]int{width, bottom - top}, top, to-from
 			blocks = append(blocks, matrixBlock{params, from, volume.Slice(top, bottom), rays.Slice(from, to), views.Slice(from, to)})
@@ -123,11 +114,17 @@ func (p projector) blocks(r *engine.Recorder, volume, rays *engine.Tensor[float3
 	return blocks
 }
 
-// passes calls record for each run of up to step terms, out of count.
-func (p projectParams) passes(count, step int, accumulate bool, record func(projectParams)) {
-	for p.First = 0; p.First < count; p.First += step {
-		p.End, p.Accumulate = min(p.First+step, count), accumulate || p.First > 0
-		record(p)
+// steps is the most that a ray takes through the block.
+func (b matrixBlock) steps() int { return max(b.Size[0], b.Size[1]) }
+
+// passes gives the parameters for each run of up to step terms, out of count.
+func (b matrixBlock) passes(count, step int) iter.Seq[projectParams] {
+	return func(yield func(projectParams) bool) {
+		for p := b.projectParams; p.First < count; p.First, p.Accumulate = p.End, true {
+			if p.End = min(p.First+step, count); !yield(p) {
+				return
+			}
+		}
 	}
 }
 
@@ -146,73 +143,77 @@ func (p projector) entryWork() int {
 
 // forward sets rays to the line integrals through volume.
 func (p projector) forward(r *engine.Recorder, rays, volume *engine.Tensor[float32]) {
-	diverges, cone := !p.g.Beam.IsParallel(), p.g.Beam.IsCone()
-	group := [3]int{32, 1, 4}
-	if p.info.Variant == engine.Hardware && !cone {
-		group = [3]int{8, 4, 4}
+	record := p.forwardPlainly
+	switch {
+	case p.lanes:
+		record = p.forwardInLanes
+	case p.coneFitsLanes():
+		record = p.forwardConeInLanes
 	}
 	for _, block := range p.blocks(r, volume, rays) {
-		steps := max(block.Size[0], block.Size[1])
-		if p.lanes {
-			const step = entriesPerLanePass / 2
-			k := op.Kernel("tomo/project_rays_lanes", entriesPerLanePass*p.entryWork(), diverges, step)
-			block.passes(steps, step, block.Top > 0, func(params projectParams) {
-				r.Dispatch(k, engine.Grid{block.Bins, block.Angles}, params, asWords(block.rays), block.volume, block.views, block.rays)
-			})
-			continue
-		}
-		work := 2 * min(steps, termsPerPass) * p.entryWork() / group[1]
-		k := op.Kernel("tomo/project_rays4", work, diverges, group[0], group[1], group[2])
-		if p.vector() == 1 {
-			k = op.Kernel("tomo/project_rays1", work, diverges, group[0], group[1], group[2], cone)
-		}
-		block.passes(steps, termsPerPass, block.Top > 0, func(params projectParams) {
-			grid := engine.Grid{block.Bins * block.RayDepth, group[1], block.Angles}
-			r.Dispatch(k, grid, params, block.rays, block.volume, block.views)
-		})
+		block.Accumulate = block.Top > 0
+		record(r, block)
 	}
 }
 
 // adjoint sets volume to the transpose of forward, applied to rays.
 func (p projector) adjoint(r *engine.Recorder, volume, rays *engine.Tensor[float32]) {
-	diverges, cone, taps := !p.g.Beam.IsParallel(), p.g.Beam.IsCone(), p.widestShadow()
+	record := p.adjointPlainly
+	switch {
+	case p.lanes && p.widestShadow() <= mostLaneTaps:
+		record = p.adjointInLanes
+	case p.coneFitsLanes() && p.shadowFitsWindow():
+		record = p.adjointConeInLanes
+	}
 	for _, block := range p.blocks(r, volume, rays) {
-		if p.lanes && taps <= mostLaneTaps {
-			step := entriesPerLanePass / taps
-			k := op.Kernel("tomo/project_pixels_lanes", entriesPerLanePass*p.entryWork(), diverges, step, taps)
-			block.passes(block.Angles, step, block.firstAngle > 0, func(params projectParams) {
-				r.Dispatch(k, block.Size[:], params, asWords(block.volume), block.rays, block.views, block.volume)
-			})
-			continue
-		}
-		loops := min(taps, block.Bins) + 3
-		if cone {
-			loops *= min(taps, p.rayDepth) + 3
-		}
-		step := min(max(mostLoops/loops, 1), termsPerPass/2)
-		work := min(taps, 4) * min(step, block.Angles) * p.entryWork()
-		k := op.Kernel("tomo/project_pixels4", work, diverges)
-		if p.vector() == 1 {
-			k = op.Kernel("tomo/project_pixels1", work, diverges, cone)
-		}
-		block.passes(block.Angles, step, block.firstAngle > 0, func(params projectParams) {
-			grid := engine.Grid{block.Size[0] * block.VolumeDepth, block.Size[1]}
-			r.Dispatch(k, grid, params, block.volume, block.rays, block.views)
-		})
+		block.Accumulate = block.firstAngle > 0
+		record(r, block)
 	}
 }
+
+func (p projector) diverges() bool { return !p.g.Beam.IsParallel() }
+
+func (p projector) forwardPlainly(r *engine.Recorder, b matrixBlock) {
+	cone, group := p.g.Beam.IsCone(), [3]int{32, 1, 4}
+	if p.info.Variant == engine.Hardware && !cone {
+		group = [3]int{8, 4, 4}
+	}
+	work := 2 * min(b.steps(), termsPerPass) * p.entryWork() / group[1]
+	k := op.Kernel("tomo/project_rays4", work, p.diverges(), group[0], group[1], group[2])
+	if p.vector() == 1 {
+		k = op.Kernel("tomo/project_rays1", work, p.diverges(), group[0], group[1], group[2], cone)
+	}
+	for params := range b.passes(b.steps(), termsPerPass) {
+		r.Dispatch(k, engine.Grid{b.Bins * b.RayDepth, group[1], b.Angles}, params, b.rays, b.volume, b.views)
+	}
+}
+
+func (p projector) adjointPlainly(r *engine.Recorder, b matrixBlock) {
+	cone, taps := p.g.Beam.IsCone(), p.widestShadow()
+	loops := min(taps, b.Bins) + 3
+	if cone {
+		loops *= min(taps, p.rayDepth) + 3
+	}
+	step := min(max(mostLoops/loops, 1), termsPerPass/2)
+	work := min(taps, 4) * min(step, b.Angles) * p.entryWork()
+	k := op.Kernel("tomo/project_pixels4", work, p.diverges())
+	if p.vector() == 1 {
+		k = op.Kernel("tomo/project_pixels1", work, p.diverges(), cone)
+	}
+	for params := range b.passes(b.Angles, step) {
+		r.Dispatch(k, engine.Grid{b.Size[0] * b.VolumeDepth, b.Size[1]}, params, b.volume, b.rays, b.views)
+	}
+}
+
+// reach is the furthest that a pixel of the adjoint is from the axis.
+func (p projector) reach() float64 { return min(p.radius, p.g.reach()) }
 
 // widestShadow bounds the bins, or rows, whose rays have a share of one voxel. See shadowOf in project.glsl.
 func (p projector) widestShadow() int {
-	distance, reach := p.g.Beam.SourceDistance, min(p.radius, p.g.reach())
-	if p.g.Beam.IsParallel() {
+	if !p.diverges() {
 		return 2
 	}
+	distance, reach := p.g.Beam.SourceDistance, p.reach()
 	cosine := math.Sqrt(1 - reach*reach/(distance*distance)) // of the most oblique ray
-	return int(min(math.Ceil(2/cosine*distance/(distance-reach-1)), maxBins))
-}
-
-// asWords views floats as the kernels with vector stores write them.
-func asWords(floats *engine.Tensor[float32]) *engine.Tensor[uint64] {
-	return engine.Reinterpret[uint64](floats)
+	return int(min(math.Ceil(2/cosine*distance/max(distance-reach-1, 0)), maxBins))
 }

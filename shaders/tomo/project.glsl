@@ -33,6 +33,14 @@ layout(constant_id = 0) const bool DIVERGES = false;
 
 layout(binding = 2) readonly buffer Views { vec4 views[]; };
 
+// wholeOf converts a whole number of under 2^22 by an addition. A conversion runs at a quarter of the speed on
+// NVIDIA's GPUs, and lane by lane on lavapipe.
+int wholeOf(float whole) {
+    const float ROUNDER = 12582912.0;
+    precise float rounded = whole + ROUNDER;
+    return floatBitsToInt(rounded) - floatBitsToInt(ROUNDER);
+}
+
 // Line is a ray within a slice: the points p with dot(normal, p) = u.
 struct Line {
     vec2 normal;
@@ -94,6 +102,21 @@ Path pathOf(Line line) {
     return Path(byRows, start, -normal.y / normal.x, byRows ? size : size.yx);
 }
 
+// Crossing is one of the two pixels that a path passes between, at one step. Outside the band, its share is 0.
+struct Crossing {
+    vec2 pixel;
+    int index;
+    float share;
+};
+
+Crossing crossingOf(Line line, Path path, int step, int tap) {
+    vec2 wanted = vec2(floor(fma(float(step), path.slope, path.start)) + float(tap), step);
+    vec2 nearest = clamp(wanted, vec2(0.0), vec2(path.size - 1));
+    vec2 pixel = mix(nearest.yx, nearest, bvec2(path.byRows));
+    float inside = share(line, pointOf(pixel));
+    return Crossing(pixel, wholeOf(pixel.y) * size.x + wholeOf(pixel.x), mix(0.0, inside, all(equal(nearest, wanted))));
+}
+
 // shadowOf returns the open interval of bins whose rays may have a share of a point, as its middle and half its length.
 vec2 shadowOf(vec4 view, vec2 point) {
     float width = widthAt(view, point);
@@ -104,12 +127,4 @@ vec2 shadowOf(vec4 view, vec2 point) {
 
 bool inCircle(vec2 point) {
     return dot(point, point) <= radius * radius;
-}
-
-// wholeOf converts a whole number of under 2^22 by an addition. A conversion runs at a quarter of the speed on
-// NVIDIA's GPUs, and lane by lane on lavapipe.
-int wholeOf(float whole) {
-    const float ROUNDER = 12582912.0;
-    precise float rounded = whole + ROUNDER;
-    return floatBitsToInt(rounded) - floatBitsToInt(ROUNDER);
 }

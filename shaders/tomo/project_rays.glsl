@@ -17,12 +17,12 @@ layout(binding = 1) readonly buffer Volume { Stack volume[]; };
 shared Stack parts[GROUP_WIDTH * PHASES * GROUP_ANGLES];
 
 // sampleAt gives what a ray at some depth finds in a pixel's column of voxels.
-Stack sampleAt(vec2 pixel, vec4 view, int depth) {
-    int column = (wholeOf(pixel.y) * size.x + wholeOf(pixel.x)) * volumeDepth;
+Stack sampleAt(Crossing met, vec4 view, int depth) {
+    int column = met.index * volumeDepth;
     if (!CONE) {
         return volume[column + depth];
     }
-    float width = widthAt(view, pointOf(pixel));
+    float width = widthAt(view, pointOf(met.pixel));
     float below = floor((float(depth) + firstV) * width - firstZ);
     Stack sum = Stack(0.0);
     [[unroll]] for (int tap = 0; tap < 2; tap++) {
@@ -46,12 +46,9 @@ Stack sumAlong(Line line, vec4 view, int depth) {
     ivec2 steps = stepsOf(path);
     Stack sum = Stack(0.0);
     for (int step = steps.x + int(gl_LocalInvocationID.y); step < steps.y; step += PHASES) {
-        float before = floor(fma(float(step), path.slope, path.start));
         [[unroll]] for (int tap = 0; tap < 2; tap++) {
-            float across = clamp(before + float(tap), 0.0, float(path.size.x - 1));
-            vec2 pixel = path.byRows ? vec2(across, step) : vec2(step, across);
-            float weight = across == before + float(tap) ? share(line, pointOf(pixel)) : 0.0;
-            sum = fma(Stack(weight), sampleAt(pixel, view, depth), sum);
+            Crossing met = crossingOf(line, path, step, tap);
+            sum = fma(Stack(met.share), sampleAt(met, view, depth), sum);
         }
     }
     return sum;
