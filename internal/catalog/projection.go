@@ -111,7 +111,9 @@ func smallProjection(count int, output string) Arrays {
 func projectionCalls(op, output string) []Call {
 	return []Call{
 		{op, smallProjection(1, output), projectionOptions{}},
+		{op, smallProjection(1, output), projectionOptions{SourceDistance: 90}},
+		{op, smallProjection(5, output), projectionOptions{}},
 		{op, smallProjection(5, output), projectionOptions{SourceDistance: 90}},
-		{op, smallProjection(9, output), projectionOptions{SourceDistance: 90, Cone: true, CentreRow: new(1.4)}},
+		{op, smallProjection(17, output), projectionOptions{SourceDistance: 90, Cone: true, CentreRow: new(1.4)}},
 	}
 }

@@ -42,6 +42,7 @@ func init() {
 			return []Call{
 				{"solve", smallProjection(5, "slices"), solveOptions{Solver: tomo.SIRT, Iterations: 3, Nonnegative: true}},
 				{"solve", smallProjection(1, "slices"), solveOptions{Solver: tomo.CGLS, Iterations: 2}},
+				{"solve", smallProjection(2, "slices"), solveOptions{Solver: tomo.TV, Iterations: 3, TVWeight: 0.01}},
 				{"solve", smallProjection(3, "slices"), solveOptions{projectionOptions: cone, Solver: tomo.TV, Iterations: 3, TVWeight: 0.01}},
 			}
 		})},

@@ -96,12 +96,14 @@ func TestProjectionsMatchFloat64(t *testing.T) {
 	})
 }
 
-// The data has no mean and the slice is long, so that any difference in how the two round a coordinate would show.
+// The data has no mean and the coordinates are large, so that any difference in how the two round one would show.
 func TestProjectAdjointIsExact(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
 		g := tomo.Geometry{Bins: 2101, Angles: awkwardAngles(9), Axis: []float64{1040.3}, Height: 5, Width: 2300}
-		for _, c := range []projection{{"parallel", g, 1}, {"parallel stack", g, 2}, {"fan", g, 2}, {"cone", g, 0}} {
-			c.g.Beam = map[string]tomo.Beam{"fan": tomo.FanBeam(3900), "cone": tomo.ConeBeam(3900, 2)}[c.name]
+		fan, cone, steep := g, g, tomo.Geometry{Bins: 19, Angles: g.Angles}
+		fan.Beam, cone.Beam = tomo.FanBeam(3900), tomo.ConeBeam(3900, 2)
+		steep.Beam = tomo.Beam{SourceDistance: 3900, Rows: 17, CentreRow: -1100.3}
+		for _, c := range []projection{{"parallel", g, 1}, {"stack", g, 2}, {"fan", fan, 2}, {"cone", cone, 0}, {"steep", steep, 0}} {
 			volumeShape, sinogramsShape := c.shapes()
 			x, y := noise(3, elements(volumeShape)), noise(4, elements(sinogramsShape))
 			forward, adjoint := c.both(t, dev, x, y)

@@ -130,6 +130,7 @@ func scanJob(bins int) job {
 		rows = tomo.RemoveRings(r, nil, rows, tomo.RingOptions{})
 		rows = tomo.Upright(r, nil, rows, tomo.Tilt{Degrees: 0.5, Axis: g.Axis[0], Rows: slices, Bins: bins}, tomo.UprightOptions{})
 		tomo.WeighOverlap(r, nil, rows, g, tomo.OverlapOptions{})
+		tomo.BlankLost(r, rows, lost)
 		tomo.WeighLit(r, rows, rows, g.Angles, lost)
 		tomo.WeighAngles(r, rows, rows, g.Angles)
 		rows = tomo.Filter(r, nil, rows, tomo.FilterOptions{Padding: tomo.EdgePadding})
