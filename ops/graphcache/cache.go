@@ -17,6 +17,8 @@ type Cache struct {
 	opts   Options
 	layout layout
 	ledger ledger
+	// frugal is whether the table must stay within edgelessMaxKeys.
+	frugal bool
 
 	owned     holdings
 	tableKeys *engine.Tensor[uint32] // one word
@@ -39,6 +41,7 @@ func newCache(dev *engine.Device, opts Options) (*Cache, error) {
 	if dev == nil {
 		return nil, errors.New("the device is nil")
 	}
+	frugal := opts.Capacity == 0 && opts.MaxKeys == 0
 	l, err := opts.resolve()
 	if err != nil {
 		return nil, err
@@ -53,6 +56,7 @@ func newCache(dev *engine.Device, opts Options) (*Cache, error) {
 	}
 
 	c := &Cache{dev: dev, opts: opts, layout: l, owned: holdings{dev: dev}, table: newTable(l), open: map[*Query]bool{}}
+	c.frugal = frugal
 	c.tableKeys, c.usedEdges = c.owned.words(1), c.owned.words(1)
 	for _, e := range l.stored() {
 		c.store = append(c.store, allocColumn(&c.owned, e, opts.Capacity))

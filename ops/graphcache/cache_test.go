@@ -82,6 +82,20 @@ func TestLargestQuery(t *testing.T) {
 	wantSlice(t, "ids", got, want.Edges[0].(graphcache.Bytes))
 }
 
+func TestNoCapacityKeepsASmallTable(t *testing.T) {
+	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
+		g := smallGraph(0)
+		cache := g.open(t, dev)
+		g.get(t, cache, span(6, 9006)...)
+		g.get(t, cache, 4) // of degree 0
+		g.get(t, cache, span(0, 9000)...)
+		stats := cache.Stats()
+		wantEqual(t, "hits", stats.Queries-stats.Misses, 1)
+		wantEqual(t, "uncounted misses", stats.Uncounted, 2*9000-1)
+		wantEqual(t, "bytes in the table", stats.TableBytes, 16<<10)
+	})
+}
+
 func TestStoreLargerThanOneTensor(t *testing.T) {
 	gputest.EachDriver(t, engine.Options{Limits: engine.Limits{TensorBytes: 16 << 10}}, func(t *testing.T, dev *engine.Device) {
 		g := smallGraph(13_000)

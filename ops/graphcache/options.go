@@ -15,6 +15,8 @@ const (
 
 	defaultMaxKeys = 1 << 26
 	mostMaxKeys    = 1 << 29
+	// edgelessMaxKeys is the default where the counts can only serve to remember vertices with no edges.
+	edgelessMaxKeys = 1 << 13
 )
 
 // Options describe a cache. Only Edges must be set.
@@ -33,7 +35,8 @@ type Options struct {
 	// This is DGL's has_original_edge_ids=False.
 	EdgePositions bool
 	// MaxKeys bounds the table of counts. A query that finds this many keys there adds none: new keys are
-	// answered as misses, and are never stored. It is at most 2²⁹. Zero means 2²⁶.
+	// answered as misses, and are never stored. It is at most 2²⁹. Zero means 2²⁶, but with
+	// a Capacity of 0 it means that only the queries which keep the table within 2¹³ keys add any.
 	MaxKeys int
 }
 

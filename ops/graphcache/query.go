@@ -32,6 +32,7 @@ type Query struct {
 	mu       sync.Mutex
 	owned    holdings
 	findings findings
+	mayAdd   int // keys to the table: all of them or none
 	index    *engine.Tensor[uint32]
 	missing  engine.AnyTensor // with room for all the keys
 	task     *task            // nil once waited for
@@ -93,9 +94,10 @@ func (q *Query) start(ctx context.Context, keyArray Array) error {
 	if c.closed {
 		return fmt.Errorf("cache: %w", engine.ErrClosed)
 	}
-	next, grows := c.tableFor(n)
+	q.mayAdd = c.keysToAdd(n)
+	next, grows := c.tableFor(q.mayAdd)
 	if err = next.shards.err; err == nil {
-		promise := func(b *books, sign int) { b.keysAhead += sign * n }
+		promise := func(b *books, sign int) { b.keysAhead += sign * q.mayAdd }
 		err = q.task.start(ctx, &c.ledger, promise, func(r *engine.Recorder) {
 			if grows {
 				next.recordRehash(r, c.table)
@@ -118,11 +120,19 @@ func (q *Query) start(ctx context.Context, keyArray Array) error {
 	return nil
 }
 
+// keysToAdd returns how many of a query's n keys it may add to the table.
+func (c *Cache) keysToAdd(n int) int {
+	if b := c.ledger.read(); c.frugal && b.TableKeys+b.keysAhead+n > edgelessMaxKeys {
+		return 0
+	}
+	return n
+}
+
 // tableFor returns a table with room for n more keys, even if all those of the queries under way are new.
 func (c *Cache) tableFor(n int) (t table, isNew bool) {
 	b := c.ledger.read()
 	// No key is added by a query that finds the table at its bound.
-	most := min(b.TableKeys+b.keysAhead, c.opts.MaxKeys-1) + n
+	most := max(1, min(b.TableKeys+b.keysAhead, c.opts.MaxKeys-1)+n)
 	if b.TableKeys >= c.opts.MaxKeys || c.table.holds(most) {
 		return c.table, false
 	}
@@ -144,10 +154,14 @@ func (q *Query) record(r *engine.Recorder, t table, keys engine.AnyTensor) {
 		Shard                     shardParams
 		Plane, Threshold, MaxKeys int
 	}
+	maxKeys := c.opts.MaxKeys
+	if q.mayAdd == 0 {
+		maxKeys = 0
+	}
 	r.Copy(f.word(wordKeysBefore), c.tableKeys)
 	for i, shard := range t.shards.tensors {
 		r.Dispatch(t.kernel("graphcache/lookup", 256*items, items), tiled(items),
-			params{f.keys, t.shard(i), f.plane, c.opts.Threshold, c.opts.MaxKeys}, f.words, shard, keys, c.tableKeys)
+			params{f.keys, t.shard(i), f.plane, c.opts.Threshold, maxKeys}, f.words, shard, keys, c.tableKeys)
 	}
 	r.Copy(f.word(wordKeysAfter), c.tableKeys)
 
@@ -161,7 +175,7 @@ func (q *Query) record(r *engine.Recorder, t table, keys engine.AnyTensor) {
 func (q *Query) conclude(words []uint32) error {
 	q.header = words
 	q.cache.ledger.update(func(b *books) {
-		b.keysAhead -= q.findings.keys
+		b.keysAhead -= q.mayAdd
 		b.TableKeys = int(words[wordKeysAfter])
 		b.Uncounted += int(words[wordUncounted])
 	})
