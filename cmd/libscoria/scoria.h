@@ -362,12 +362,12 @@ typedef struct scoria_attend_options {
 /* Samples value [B, S, H, D] at locations [B, Q, H, L, P, 2] and sums by weights [B, Q, H, L, P] into output
  * [B, Q, H*D]. level_shapes [L, 2] holds each map's rows and columns, and level_starts [L] its first pixel; with
  * NULL starts each map follows the one before. Those two are int64, value is float32, float16 or bfloat16, and
- * all else is float32. */
+ * all else is float32. Or value and all else are float64, on a device that has it. */
 SCORIA_API scoria_status scoria_attend(scoria_device device, const scoria_array *output,
 	const scoria_array *value, const scoria_array *level_shapes, const scoria_array *level_starts,
 	const scoria_array *locations, const scoria_array *weights, const scoria_attend_options *options);
 
-/* Overwrites the three float32 gradients, any of which may be NULL. */
+/* Overwrites the three gradients, any of which may be NULL. */
 SCORIA_API scoria_status scoria_attend_backward(scoria_device device,
 	const scoria_array *grad_value, const scoria_array *grad_locations, const scoria_array *grad_weights,
 	const scoria_array *grad_output,

@@ -20,15 +20,15 @@ const attentionTolerance = 1e-5
 
 func init() {
 	inputs := []Argument{
-		{Name: "value", Dimensions: "B, S, H, D", Types: []Type{Float32, Float16, BFloat16}},
+		{Name: "value", Dimensions: "B, S, H, D", Types: []Type{Float32, Float16, BFloat16, Float64}},
 		{Name: "level_shapes", Dimensions: "L, 2", Types: []Type{Int64}, Table: true},
 		{Name: "level_starts", Dimensions: "L", Types: []Type{Int64}, Table: true, Optional: true},
-		{Name: "locations", Dimensions: "B, Q, H, L, P, 2"},
-		{Name: "weights", Dimensions: "B, Q, H, L, P"},
+		{Name: "locations", Dimensions: "B, Q, H, L, P, 2", Types: realTypes},
+		{Name: "weights", Dimensions: "B, Q, H, L, P", Types: realTypes},
 	}
 	register(Op{
 		Name: "attend", Public: true,
-		Outputs: []Argument{{Name: "output", Dimensions: "B, Q, H·D"}},
+		Outputs: []Argument{{Name: "output", Dimensions: "B, Q, H·D", Types: realTypes}},
 		Inputs:  inputs,
 		Options: AttendOptions{},
 		record:  recordAttention,
@@ -42,11 +42,11 @@ func init() {
 	}, Op{
 		Name: "attend_backward", Public: true,
 		Outputs: []Argument{
-			{Name: "grad_value", Dimensions: "B, S, H, D", Optional: true},
-			{Name: "grad_locations", Dimensions: "B, Q, H, L, P, 2", Optional: true},
-			{Name: "grad_weights", Dimensions: "B, Q, H, L, P", Optional: true},
+			{Name: "grad_value", Dimensions: "B, S, H, D", Types: realTypes, Optional: true},
+			{Name: "grad_locations", Dimensions: "B, Q, H, L, P, 2", Types: realTypes, Optional: true},
+			{Name: "grad_weights", Dimensions: "B, Q, H, L, P", Types: realTypes, Optional: true},
 		},
-		Inputs:  append([]Argument{{Name: "grad_output", Dimensions: "B, Q, H·D"}}, inputs...),
+		Inputs:  append([]Argument{{Name: "grad_output", Dimensions: "B, Q, H·D", Types: realTypes}}, inputs...),
 		Options: AttendOptions{},
 		record:  recordAttention,
 		compare: func(c Call) float64 {
@@ -70,7 +70,20 @@ func levelsOf(c Call) ([]attention.Level, error) {
 }
 
 func recordAttention(r *recording) {
-	switch r.Arrays["value"].Type {
+	value := r.Arrays["value"].Type
+	sums := Float32
+	if value == Float64 {
+		sums = Float64
+	}
+	for _, name := range []string{"locations", "weights", "output", "grad_output", "grad_value", "grad_locations", "grad_weights"} {
+		if array := r.Arrays[name]; array != nil && array.Type != sums {
+			r.Fail(fmt.Errorf("%w, beside a value of type %v", CheckType(name, array.Type, sums), value))
+			return
+		}
+	}
+	switch value {
+	case Float64:
+		recordAttention64(r)
 	case Float16:
 		recordAttentionOf[attention.Float16](r)
 	case BFloat16:
@@ -93,6 +106,18 @@ func recordAttentionOf[T attention.Storage](r *recording) {
 	}
 	opts := attention.Options{Reproducible: optionsOf[AttendOptions](r.Call).Reproducible}
 	attention.Backward(r.Recorder, gradients, r.float("grad_output"), value, locations, weights, levels, opts)
+}
+
+func recordAttention64(r *recording) {
+	levels, err := levelsOf(r.Call)
+	r.Fail(err)
+	of := func(name string) *engine.Tensor[float64] { return tensor[float64](r, name) }
+	if r.Op == "attend" {
+		attention.Forward64(r.Recorder, of("output"), of("value"), of("locations"), of("weights"), levels)
+		return
+	}
+	gradients := attention.Gradients64{Value: of("grad_value"), Locations: of("grad_locations"), Weights: of("grad_weights")}
+	attention.Backward64(r.Recorder, gradients, of("grad_output"), of("value"), of("locations"), of("weights"), levels)
 }
 
 // attentionOf gives a call's inputs in the reference's terms.
@@ -157,11 +182,14 @@ func attentionWorkloads(scale int) []Workload {
 	encoder := attentionJob{about: "the Deformable DETR encoder, local offsets", local: true, Attention: withMaps(
 		reference.Attention{Batch: 2 * scale, Queries: 22223, Heads: 8, Channels: 32, Points: 4},
 		100, 167, 50, 84, 25, 42, 13, 21)}
+	decoder := attentionJob{about: "a decoder's 300 queries on maps of 88² to 11²", Attention: scattered.Attention}
+	decoder.Batch, decoder.Queries = 2*scale, 300
 	quick, reproducible := &AttendOptions{}, &AttendOptions{Reproducible: true}
 	return []Workload{
 		scattered.workload("msda", nil),
 		scattered.workload("msda-backward", quick),
 		extra(scattered.workload("msda-backward-reproducible", reproducible)),
+		extra(decoder.workload("msda-decoder", quick)),
 		extra(encoder.workload("msda-encoder", nil)),
 		extra(encoder.workload("msda-encoder-backward", quick)),
 		extra(encoder.workload("msda-encoder-backward-reproducible", reproducible)),

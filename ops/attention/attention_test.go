@@ -16,6 +16,7 @@ var nan = float32(math.NaN())
 func TestShapes(t *testing.T) {
 	for name, s := range map[string]sizes{
 		"DETR heads":   {batch: 2, heads: 8, channels: 32, queries: 19, points: 4, maps: []int{9, 13, 5, 7, 3, 4, 2, 2}},
+		"a decoder":    {batch: 2, heads: 2, channels: 32, queries: 131, points: 4, maps: []int{19, 23, 5, 7, 3, 4, 2, 2}},
 		"odd channels": {batch: 3, heads: 3, channels: 37, queries: 17, points: 3, maps: []int{6, 5, 1, 1, 1, 7}},
 		"one channel":  {batch: 70, heads: 1, channels: 1, queries: 3, points: 1, maps: []int{2, 3}},
 		"wide head":    {batch: 1, heads: 2, channels: 140, queries: 5, points: 2, maps: []int{4, 4}},
@@ -83,6 +84,7 @@ func TestLongLoops(t *testing.T) {
 	for name, s := range map[string]sizes{
 		"channels": {batch: 1, heads: 1, channels: 70001, queries: 1, points: 2, maps: []int{2, 2}},
 		"points":   {batch: 1, heads: 1, channels: 1, queries: 1, points: 70001, maps: []int{30, 30}},
+		"queries":  {batch: 1, heads: 1, channels: 1, queries: 40001, points: 1, maps: []int{130, 130}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := s.random(6)

@@ -10,9 +10,18 @@ type Gradients struct {
 	Value, Locations, Weights *engine.Tensor[float32]
 }
 
+// Gradients64 are the results of [Backward64].
+type Gradients64 struct {
+	Value, Locations, Weights *engine.Tensor[float64]
+}
+
+type gradients[F op.Real] struct {
+	Value, Locations, Weights *engine.Tensor[F]
+}
+
 // Options are the options of [Backward].
 type Options struct {
-	// Reproducible makes the value gradient the same bytes on every run with the same device and shapes.
+	// Reproducible makes the value gradient the same bytes on every run with the same machine and shapes.
 	// Otherwise a GPU with float atomics adds it up in no fixed order. The other gradients always repeat.
 	Reproducible bool
 }
@@ -29,6 +38,22 @@ func Backward[T Storage](r *engine.Recorder, dst Gradients, gradOutput *engine.T
 	locations, weights *engine.Tensor[float32], levels []Level, opts Options,
 ) Gradients {
 	call := op.Begin(r, "attention.Backward")
+	return Gradients(differentiate(r, call, gradients[float32](dst), gradOutput, value, locations, weights, levels, opts))
+}
+
+// Backward64 is [Backward] in float64 throughout, with twice the scratch for each sample. Every gradient is the same
+// bytes on every run. It fails with [engine.ErrUnsupported] on a device without that type.
+func Backward64(r *engine.Recorder, dst Gradients64, gradOutput, value, locations, weights *engine.Tensor[float64],
+	levels []Level,
+) Gradients64 {
+	call := op.Begin(r, "attention.Backward64")
+	opts := Options{Reproducible: true} // few devices add float64 atomically
+	return Gradients64(differentiate(r, call, gradients[float64](dst), gradOutput, value, locations, weights, levels, opts))
+}
+
+func differentiate[T engine.Element, F op.Real](r *engine.Recorder, call op.Call, dst gradients[F], gradOutput *engine.Tensor[F],
+	value *engine.Tensor[T], locations, weights *engine.Tensor[F], levels []Level, opts Options,
+) gradients[F] {
 	p := newProblem(call, value, locations, weights, levels)
 	call.Shape("gradOutput", gradOutput, p.batch, p.queries, p.heads*p.channels)
 	if call.Failed() {
@@ -43,63 +68,64 @@ func Backward[T Storage](r *engine.Recorder, dst Gradients, gradOutput *engine.T
 	if call.Failed() {
 		return dst
 	}
-	r.Zero(dst.Value)
 	if p.empty() {
+		r.Zero(dst.Value)
 		r.Zero(dst.Locations)
 		r.Zero(dst.Weights)
 		return dst
 	}
 
-	b := backward{r: r, dst: dst, gradOutput: gradOutput, locations: locations, weights: weights}
-	for piece := range p.pieces(r, p.storage.bytes(), b.scratchCost(slopeBytes*p.rowSamples())) {
+	b := backward[F]{r: r, dst: dst, gradOutput: gradOutput, locations: locations, weights: weights}
+	for piece := range p.pieces(r, p.storage.bytes(), b.scratchCost(slopeReals*op.SizeOf[F]()*p.rowSamples())) {
 		sampleGradients(b, piece, value)
 	}
-	// A software driver sorts faster than it adds atomically.
+	r.Zero(dst.Value) // only now, so that a processor still has it in its cache
+	// A software driver's atomics are slow.
 	if info := r.Device().Info(); opts.Reproducible || info.Variant == engine.Software || !info.Features.Has(engine.FloatAtomicAdd) {
-		b.addSorted(p)
+		b.addInOrder(p)
 	} else {
 		b.addAtomically(p)
 	}
 	return dst
 }
 
-// backward is the float32 arguments of one call.
-type backward struct {
+// backward is the arguments of one call, but for the value.
+type backward[F op.Real] struct {
 	r                              *engine.Recorder
-	dst                            Gradients
-	gradOutput, locations, weights *engine.Tensor[float32]
+	dst                            gradients[F]
+	gradOutput, locations, weights *engine.Tensor[F]
 }
 
 // scratchBytes bounds one scratch tensor, however large the device's bindings are.
 const scratchBytes = 64 << 20
 
 // scratchCost scales the size of a row's scratch, so that as many as fit in a binding stay within scratchBytes.
-func (b backward) scratchCost(rowBytes int) int {
+func (b backward[F]) scratchCost(rowBytes int) int {
 	return rowBytes * op.CeilDiv(b.r.Device().Info().Limits.BindingBytes, scratchBytes)
 }
 
 const (
-	slopeBytes = 16      // of a sample in slopes.glsl
+	slopeReals = 4       // of a sample in slopes.glsl
 	slopeUnits = 1 << 14 // the most in one dispatch, whose threads loop over them
-	slopeTeam  = 4       // the most whose products fit in 16 KiB of shared memory
+	teamBytes  = 16      // the most threads in a team × the bytes of a real: their products then fit in 16 KiB of shared memory
 )
 
 // sampleGradients records the gradients of a piece's locations and weights. It goes through scratch,
 // because one kernel for the job would bind six buffers where four are guaranteed.
-func sampleGradients[T Storage](b backward, p piece, value *engine.Tensor[T]) {
+func sampleGradients[T engine.Element, F op.Real](b backward[F], p piece, value *engine.Tensor[T]) {
 	count := p.rows() * p.rowSamples()
-	slopes := engine.Scratch[float32](b.r, count, slopeBytes/4)
+	slopes := engine.Scratch[F](b.r, count, slopeReals)
 	if suitsLanes(b.r, p.problem) {
-		dispatchLanes(b.r, "slopes_lanes", p, value, b.locations, p.rowsOf(b.gradOutput), slopes)
+		dispatchLanes(b.r, "slopes_lanes", p, value, b.locations, rowsOf(p, b.gradOutput), slopes)
 	} else {
 		slopesByTeams(b, p, slopes, value)
 	}
-	b.r.Dispatch(op.Kernel("attention/sample_gradients", 4*unitWork), engine.Grid{count}, count,
-		p.rowsOf(b.dst.Locations), p.rowsOf(b.dst.Weights), slopes, p.rowsOf(b.weights))
+	b.r.Dispatch(op.Kernel(op.NameFor[F]("attention/sample_gradients"), 4*unitWork), engine.Grid{count}, count,
+		rowsOf(p, b.dst.Locations), rowsOf(p, b.dst.Weights), slopes, rowsOf(p, b.weights))
 }
 
-func slopesByTeams[T Storage](b backward, p piece, slopes *engine.Tensor[float32], value *engine.Tensor[T]) {
-	l := newLayout(b.r, p.channels, p.storage, slopeTeam)
+func slopesByTeams[T engine.Element, F op.Real](b backward[F], p piece, slopes *engine.Tensor[F], value *engine.Tensor[T]) {
+	l := newLayout(b.r, p.channels, p.storage, teamBytes/op.SizeOf[F]())
 	passes := p.passes(l.units)
 	accumulate := len(passes) > 1 || l.units > slopeUnits
 	if accumulate {
@@ -111,20 +137,20 @@ func slopesByTeams[T Storage](b backward, p piece, slopes *engine.Tensor[float32
 		for _, pass := range passes {
 			pass.params.Accumulate = accumulate
 			b.r.Dispatch(kernel, engine.Grid{roundUp(p.rows(), abreast) * pass.params.Samples}, pass.params,
-				l.quads(cut(value, p.items, pass.window)), l.quads(p.rowsOf(b.gradOutput)), p.rowsOf(b.locations), l.quads(slopes))
+				l.quads(cut(value, p.items, pass.window)), l.quads(rowsOf(p, b.gradOutput)), rowsOf(p, b.locations), l.quads(slopes))
 		}
 	}
 }
 
 // addAtomically adds every sample to the value gradient with the device's float atomics.
-func (b backward) addAtomically(p problem) {
+func (b backward[F]) addAtomically(p problem) {
 	l := layout{units: p.channels, run: 1, team: min(op.CeilPowerOfTwo(p.channels), warp)}
-	for piece := range p.pieces(b.r, 4, 8*p.rowSamples()) {
+	for piece := range p.pieces(b.r, 4, p.locationBytes()) {
 		for _, pass := range piece.passes(l.units) {
 			work := pass.params.Samples * (sampleWork/l.team + 8*unitWork)
 			b.r.Dispatch(op.Kernel("attention/scatter", work, l.team), l.grid(piece.rows()), pass.params,
 				cut(b.dst.Value, piece.items, pass.window),
-				piece.rowsOf(b.locations), piece.rowsOf(b.weights), piece.rowsOf(b.gradOutput))
+				rowsOf(piece, b.locations), rowsOf(piece, b.weights), rowsOf(piece, b.gradOutput))
 		}
 	}
 }

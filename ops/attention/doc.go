@@ -9,6 +9,8 @@
 //	weights    [B, Q, H, L, P]     used as given: no softmax, any sign
 //	output     [B, Q, H·D]
 //
+// [Forward64] and [Backward64] take and compute all of these in float64.
+//
 // A location (u, v) lies at x = u·cols - 0.5, y = v·rows - 0.5 in pixels. Pixels off the map count as zero.
 // A sample is live if -1 < x < cols and -1 < y < rows. Any other, NaN and infinity included, adds nothing and
 // has zero gradients, whatever its weight.

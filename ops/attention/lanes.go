@@ -19,8 +19,8 @@ func suitsLanes(r *engine.Recorder, p problem) bool {
 }
 
 // dispatchLanes runs a kernel of lanes.glsl, whose last two buffers are given.
-func dispatchLanes[T Storage](r *engine.Recorder, name string, p piece, value *engine.Tensor[T],
-	locations, input, output *engine.Tensor[float32],
+func dispatchLanes[T engine.Element, F op.Real](r *engine.Recorder, name string, p piece, value *engine.Tensor[T],
+	locations, input, output *engine.Tensor[F],
 ) {
 	units := p.channels / op.Lanes
 	kernel := op.Kernel("attention/"+name, p.rowSamples()*(sampleWork+4*units*unitWork)/op.Lanes, units, p.rowSamples())
@@ -30,6 +30,6 @@ func dispatchLanes[T Storage](r *engine.Recorder, name string, p piece, value *e
 	}
 	for _, pass := range passes {
 		r.Dispatch(kernel, engine.Grid{p.rows() * op.Lanes}, pass.params, engine.Reinterpret[float32](cut(value, p.items, pass.window)),
-			engine.Reinterpret[uint64](p.rowsOf(locations)), input, engine.Reinterpret[uint64](output))
+			engine.Reinterpret[uint64](rowsOf(p, locations)), input, engine.Reinterpret[uint64](output))
 	}
 }

@@ -13,7 +13,7 @@ const (
 
 const (
 	warp    = 32 // the largest team: on a GPU it fills whole cache lines even with one channel a thread
-	abreast = 8  // ABREAST in slopes.glsl and keys.comp, whose grids cover a multiple of that many rows
+	abreast = 8  // ABREAST in slopes.glsl and keys.glsl, whose grids cover a multiple of that many rows
 )
 
 // form is which build of a shader runs. See unit.glsl.
@@ -23,6 +23,8 @@ const (
 	narrow form = "narrow"
 	wide   form = "wide"
 	long   form = "long"
+
+	narrow64 form = "narrow64"
 )
 
 // layout is how threads divide a head's channels. See unit.glsl, value.glsl and team.glsl.
@@ -40,7 +42,9 @@ type layout struct {
 func newLayout(r *engine.Recorder, channels int, s storage, maxTeam int) layout {
 	info := r.Device().Info()
 	l := layout{cpu: info.Variant == engine.Software, form: narrow, units: channels, run: 1, team: 1}
-	if perLoad := 16 / s.bytes(); channels%perLoad == 0 {
+	if s == storedFloat64 {
+		l.form = narrow64
+	} else if perLoad := 16 / s.bytes(); channels%perLoad == 0 {
 		l.form, l.units, l.run = wide, channels/4, perLoad/4
 		if l.cpu && info.Features.Has(engine.Int64) {
 			l.form = long
@@ -57,7 +61,7 @@ func newLayout(r *engine.Recorder, channels int, s storage, maxTeam int) layout 
 func (l layout) withLongRuns() layout {
 	const longestRun = 8
 	switch {
-	case l.cpu && l.form == narrow:
+	case l.cpu && (l.form == narrow || l.form == narrow64):
 		l.run = min(op.CeilPowerOfTwo(l.units), longestRun)
 	case l.cpu:
 		perLoad := l.run

@@ -25,7 +25,9 @@ type problem struct {
 }
 
 // newProblem checks the inputs against each other. Its result means nothing if call has failed.
-func newProblem[T Storage](call op.Call, value *engine.Tensor[T], locations, weights *engine.Tensor[float32], levels []Level) problem {
+func newProblem[T engine.Element, F op.Real](call op.Call, value *engine.Tensor[T], locations, weights *engine.Tensor[F],
+	levels []Level,
+) problem {
 	shape := call.Shape("value", value, op.Any, op.Any, op.Any, op.Any)
 	p := problem{
 		batch: shape[0], pixels: shape[1], heads: shape[2], channels: shape[3],
@@ -53,6 +55,9 @@ func newProblem[T Storage](call op.Call, value *engine.Tensor[T], locations, wei
 
 // rowSamples is the samples of one row, which is one head of one query.
 func (p problem) rowSamples() int { return len(p.levels) * p.points }
+
+// locationBytes is the size of one row's locations.
+func (p problem) locationBytes() int { return 2 * p.storage.realBytes() * p.rowSamples() }
 
 // empty reports whether nothing is summed, so that every result is zero.
 func (p problem) empty() bool {
@@ -82,7 +87,8 @@ func (p problem) pieces(r *engine.Recorder, elementBytes, rowBytes int) iter.Seq
 		windows = append(windows, span{from, to})
 	}
 	// The true sizes are there for Split to align: those of a query's weights and output, and the bound.
-	queryBytes := []int{4 * p.heads * p.rowSamples(), 4 * p.heads * p.channels, p.heads * rowBytes}
+	realBytes := p.storage.realBytes()
+	queryBytes := []int{realBytes * p.heads * p.rowSamples(), realBytes * p.heads * p.channels, p.heads * rowBytes}
 	// A head's pixel counts as at least 16 bytes, which keeps a piece within maxHeadPixels.
 	itemBytes := []int{p.pixels * pixelBytes, p.pixels * p.heads * 16}
 	for _, size := range queryBytes {
@@ -103,8 +109,8 @@ func (p piece) itemRows() int { return p.part.len() * p.heads }
 
 func (p piece) rows() int { return p.items.len() * p.itemRows() }
 
-// rowsOf returns the piece's part of a tensor of shape [B, Q, ...].
-func (p piece) rowsOf(t *engine.Tensor[float32]) *engine.Tensor[float32] {
+// rowsOf returns a piece's part of a tensor of shape [B, Q, ...].
+func rowsOf[F op.Real](p piece, t *engine.Tensor[F]) *engine.Tensor[F] {
 	return cut(t, p.items, p.part)
 }
 

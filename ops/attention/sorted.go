@@ -10,8 +10,8 @@ import (
 
 const (
 	colours     = 4    // see sorted.glsl
-	recordBytes = 16   // of a sample in records.comp, and of a channel in a crowded chunk's sum
-	recordsEach = 4    // EACH in records.comp
+	recordReals = 4    // of a sample in records.glsl, and of a channel in a crowded chunk's sum
+	recordsEach = 4    // EACH in records.glsl
 	cellChunks  = 2048 // the most that one cell's samples may fill, since a thread loops over them
 )
 
@@ -31,8 +31,8 @@ type summing struct {
 	leastChunk   int // a cell with twice as many samples is always shared among teams
 }
 
-func newSumming(r *engine.Recorder, channels int) summing {
-	l := newLayout(r, channels, storedFloat32, warp).withLongRuns()
+func newSumming(r *engine.Recorder, p problem) summing {
+	l := newLayout(r, p.channels, p.storage.sums(), warp).withLongRuns()
 	if !l.cpu {
 		return summing{layout: l, groupThreads: 128, leastChunk: 64}
 	}
@@ -40,19 +40,30 @@ func newSumming(r *engine.Recorder, channels int) summing {
 	return summing{layout: l, groupThreads: 16, ahead: 4, leastChunk: 512}
 }
 
-// addSorted adds every sample to the value gradient without atomics. A stable sort brings each cell's samples
-// together, so their order, and with it every rounding, depends on nothing but the input.
-func (b backward) addSorted(p problem) {
-	s := newSumming(b.r, p.channels)
-	recordRowBytes := recordBytes * (p.points + op.CeilDiv(p.points*p.channels, s.leastChunk))
-	for piece := range p.pieces(b.r, 4, max(8*p.rowSamples(), b.scratchCost(recordRowBytes))) {
-		for index := range p.levels {
-			b.addLevel(s, piece, index)
+// addInOrder adds every sample to the value gradient without atomics, so that the order of each sum, and with it
+// every rounding, depends on nothing but the input.
+func (b backward[F]) addInOrder(p problem) {
+	if suitsLaneWalk(b.r, p) {
+		for piece := range p.pieces(b.r, op.SizeOf[F](), p.locationBytes()) {
+			b.addByLaneWalk(piece)
+		}
+		return
+	}
+	s := newSumming(b.r, p)
+	recordRowBytes := recordReals * op.SizeOf[F]() * (p.points + op.CeilDiv(p.points*p.channels, s.leastChunk))
+	for piece := range p.pieces(b.r, op.SizeOf[F](), max(p.locationBytes(), b.scratchCost(recordRowBytes))) {
+		for index, level := range p.levels {
+			if s.cpu && suitsWalk(p, level) {
+				b.addByWalk(s.layout, piece, index)
+			} else {
+				b.addSorted(s, piece, index)
+			}
 		}
 	}
 }
 
-func (b backward) addLevel(s summing, p piece, index int) {
+// addSorted adds one level, after a stable sort has brought each cell's samples together.
+func (b backward[F]) addSorted(s summing, p piece, index int) {
 	r, level := b.r, p.levels[index]
 	count := p.rows() * p.points
 	chunk := max(s.leastChunk, op.CeilPowerOfTwo(op.CeilDiv(p.part.len()*p.points, cellChunks)))
@@ -62,14 +73,15 @@ func (b backward) addLevel(s summing, p piece, index int) {
 		ColourKeys: p.items.len() * p.heads * (level.Rows/2 + 1) * (level.Cols/2 + 1),
 		ChunkBits:  bits.TrailingZeros(uint(chunk)), Level: level.within(span{}),
 	}
-	locations, gradOutput := p.rowsOf(b.locations), s.quads(p.rowsOf(b.gradOutput))
+	locations, gradOutput := rowsOf(p, b.locations), s.quads(rowsOf(p, b.gradOutput))
 
 	keys := engine.Scratch[uint32](r, count)
-	r.Dispatch(op.Kernel("attention/keys", sampleWork), engine.Grid{roundUp(p.rows(), abreast) * p.points}, params, keys, locations)
+	r.Dispatch(op.Kernel(op.NameFor[F]("attention/keys"), sampleWork), engine.Grid{roundUp(p.rows(), abreast) * p.points}, params,
+		keys, locations)
 	keys, order := array.Sort(r, nil, nil, keys, nil, array.SortOptions{KeyBits: bits.Len(uint(colours * params.ColourKeys))})
-	records := engine.Scratch[uint32](r, count+count/chunk*p.channels, recordBytes/4)
-	r.Dispatch(op.Kernel("attention/records", recordsEach*(sampleWork+3*unitWork)), engine.Grid{op.CeilDiv(count, recordsEach)}, params,
-		records, order, locations, p.rowsOf(b.weights))
+	records := engine.Scratch[F](r, count+count/chunk*p.channels, recordReals)
+	r.Dispatch(op.Kernel(op.NameFor[F]("attention/records"), recordsEach*(sampleWork+3*unitWork)),
+		engine.Grid{op.CeilDiv(count, recordsEach)}, params, records, order, locations, rowsOf(p, b.weights))
 
 	addWork := (1 + s.run) * unitWork
 	r.Dispatch(s.kernel("crowds", chunk*addWork, s.groupThreads, s.run, s.team, s.ahead), s.grid(count/chunk), params,

@@ -1,6 +1,10 @@
 package attention
 
-import "math"
+import (
+	"math"
+
+	"github.com/scoria/scoria/engine"
+)
 
 // Storage is a type that the value tensor can have. Whichever it is, locations, weights, sums and gradients
 // are float32, and the device needs no 16-bit feature.
@@ -45,22 +49,41 @@ const (
 	storedFloat32 storage = iota
 	storedFloat16
 	storedBFloat16
+	storedFloat64
 )
 
-func storageOf[T Storage]() storage {
-	switch any(T(0)).(type) {
+func storageOf[T engine.Element]() storage {
+	switch any(*new(T)).(type) {
 	case Float16:
 		return storedFloat16
 	case BFloat16:
 		return storedBFloat16
+	case float64:
+		return storedFloat64
 	default:
 		return storedFloat32
 	}
 }
 
 func (s storage) bytes() int {
-	if s == storedFloat32 {
-		return 4
+	if s == storedFloat16 || s == storedBFloat16 {
+		return 2
 	}
-	return 2
+	return s.realBytes()
+}
+
+// sums is the storage of all the other tensors beside a value of this one.
+func (s storage) sums() storage {
+	if s == storedFloat64 {
+		return s
+	}
+	return storedFloat32
+}
+
+// realBytes is the size of an element of those tensors.
+func (s storage) realBytes() int {
+	if s == storedFloat64 {
+		return 8
+	}
+	return 4
 }

@@ -22,14 +22,14 @@ void addCrowd(uint chunk) {
     uint at = crowdRecord(chunk);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
         if (!owns(u)) continue;
-        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += uintBitsToFloat(wordsOf(records[at++]));
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) SUM_RECORD(sums[u], i) += realsOf(records[at++]);
     }
 }
 
 uint prefetchCorners(uvec4 corners) {
     uint words = 0;
     [[unroll]] for (int c = 0; c < 4; c++) {
-        [[unroll]] for (uint u = 0; u < RUN; u += LINE) words |= floatBitsToUint(loaded(gradValue[corners[c] + firstUnit + u]).x);
+        [[unroll]] for (uint u = 0; u < RUN; u += LINE) words |= firstWord(gradValue[corners[c] + firstUnit + u]);
     }
     return zeroAfter(words, count);
 }

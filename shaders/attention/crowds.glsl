@@ -14,6 +14,6 @@ void main() {
     uint at = crowdRecord(chunk);
     [[unroll]] for (uint u = 0; u < RUN; u++) {
         if (!owns(u)) continue;
-        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = quadOf(floatBitsToUint(SUM_RECORD(sums[u], i)));
+        [[unroll]] for (uint i = 0; i < SUM_RECORDS; i++) records[at++] = quadOf(SUM_RECORD(sums[u], i));
     }
 }

@@ -10,14 +10,14 @@
 
 layout(constant_id = 3) const uint TEAM = 1;
 
-layout(binding = 1) readonly buffer Locations { vec2 locations[]; };
-layout(binding = 2) readonly buffer Weights { float weights[]; };
+layout(binding = 1) readonly buffer Locations { Real2 locations[]; };
+layout(binding = 2) readonly buffer Weights { Real weights[]; };
 layout(binding = 3) buffer Result { StoredUnit result[]; };
 
 uint firstUnit, prefetched = 0;
 Unit sums[RUN];
 
-void visit(uvec4 corners, vec4 factors) {
+void visit(uvec4 corners, Real4 factors) {
     bvec4 absent = equal(corners, uvec4(ABSENT));
     corners = mix(corners, uvec4(0), absent) + firstUnit;
     if (CPU) prefetched |= prefetchValue(corners, RUN);

@@ -1,17 +1,25 @@
 // What the kernels for lavapipe's vector loads share: see ../include/lanes.glsl, and pass.glsl for a pass.
 //
 // value: (batch, pixels, heads, units) of float32, where a unit is LANES channels. locations: (rows, rowSamples).
-// A group is one subgroup, and takes one row. Its lanes first work out LANES samples, one each, and then hold
+// A subgroup takes one row. Its lanes first work out LANES samples, one each, and then hold
 // neighbouring channels as it goes through their corners.
 
 #include "../include/lanes.glsl"
 #include "pass.glsl"
 
-layout(local_size_x = LANES) in;
+// A kernel that writes to the value's binding, or has larger groups, says so before it includes this.
+#ifndef GROUP_ROWS
+#define GROUP_ROWS 1
+#endif
+#ifndef VALUE_ACCESS
+#define VALUE_ACCESS readonly
+#endif
+
+layout(local_size_x = GROUP_ROWS * LANES) in;
 layout(constant_id = 0) const uint UNITS = 1;
 layout(constant_id = 1) const uint SAMPLES = 1; // of the pass
 
-layout(binding = 0) readonly buffer Value { float value[]; };
+layout(binding = 0) VALUE_ACCESS buffer Value { float value[]; };
 layout(binding = 1) readonly buffer Locations { uint64_t locations[]; };
 
 DEFINE_RUN_LOAD(valueRun, float, value, 4)

@@ -1,6 +1,16 @@
 // From a sample's location to the four pixels around it. A vec4 or uvec4 over these corners is in the order
 // (y0, x0), (y0, x0+1), (y0+1, x0), (y0+1, x0+1).
 
+#include "../include/real.glsl"
+
+#ifdef FLOAT64
+#define Real2 dvec2
+#define Real4 dvec4
+#else
+#define Real2 vec2
+#define Real4 vec4
+#endif
+
 // Stands for a corner that takes no part.
 const uint ABSENT = 0xffffffffu;
 
@@ -13,6 +23,16 @@ struct Level {
 
 // Finds a sample's cell (x0, y0) and its place within it, and returns whether the sample is live.
 // Kernels must agree on the cell, so none of this may be fused or reordered.
+#ifdef FLOAT64
+bool locate(dvec2 location, Level level, out ivec2 cell, out dvec2 fraction) {
+    bool finite = isFiniteReal(location.x) && isFiniteReal(location.y);
+    dvec2 size = dvec2(level.cols, level.rows);
+    precise dvec2 position = (finite ? clamp(location, -2.0, 2.0) : dvec2(-2.0)) * size - 0.5;
+    cell = ivec2(floor(position));
+    fraction = position - floor(position);
+    return all(greaterThan(position, dvec2(-1.0))) && all(lessThan(position, size));
+}
+#else
 bool locate(vec2 location, Level level, out ivec2 cell, out vec2 fraction) {
     // Tested on the bits, since a compiler may assume that no float is NaN or infinite.
     bool near = all(lessThan(floatBitsToUint(location) & 0x7fffffffu, uvec2(floatBitsToUint(2.0))));
@@ -33,6 +53,7 @@ bool locate(vec2 location, Level level, out ivec2 cell, out vec2 fraction) {
 
     return all(greaterThan(position, vec2(-1.0))) && all(lessThan(position, size));
 }
+#endif
 
 // Returns the pixels at a cell's corners, with ABSENT for those off the map or outside the bound pixels.
 uvec4 cornersOf(ivec2 cell, Level level, uint boundPixels) {
@@ -44,7 +65,7 @@ uvec4 cornersOf(ivec2 cell, Level level, uint boundPixels) {
     return mix(uvec4(ABSENT), corners, lessThan(corners, uvec4(boundPixels)));
 }
 
-vec4 bilinear(vec2 fraction) {
-    vec2 rest = 1.0 - fraction;
-    return vec4(rest.x, fraction.x, rest.x, fraction.x) * vec4(rest.yy, fraction.yy);
+Real4 bilinear(Real2 fraction) {
+    Real2 rest = 1.0 - fraction;
+    return Real4(rest.x, fraction.x, rest.x, fraction.x) * Real4(rest.yy, fraction.yy);
 }

@@ -26,8 +26,8 @@ layout(push_constant) uniform Params {
 
 struct Sample {
     uvec4 corners; // the first unit at each in the value tensor, or ABSENT
-    vec2 fraction;
-    vec2 mapSize;
+    Real2 fraction;
+    Real2 mapSize;
 };
 
 // Returns row i of an order that finishes one head before the next, so that a CPU's cache need hold only
@@ -41,26 +41,26 @@ uint headByHead(uint i) {
 uint originOf(uint row) { return (row / itemRows * pixels * heads + row % heads) * units; }
 
 // Works out sample s of the row with the given origin.
-Sample sampleAt(vec2 location, uint s, uint origin) {
+Sample sampleAt(Real2 location, uint s, uint origin) {
     // Push constants take only uniform indices.
     Level level = levels[0];
     [[unroll]] for (uint i = 1; i < PASS_LEVELS; i++) {
         if (s >= levelOrigin + i * points) level = levels[i];
     }
     ivec2 cell;
-    vec2 fraction;
+    Real2 fraction;
     bool live = locate(location, level, cell, fraction);
     uvec4 corners = live ? cornersOf(cell, level, pixels) : uvec4(ABSENT);
     corners = mix(origin + corners * (heads * units), corners, equal(corners, uvec4(ABSENT)));
-    return Sample(corners, fraction, vec2(level.cols, level.rows));
+    return Sample(corners, fraction, Real2(level.cols, level.rows));
 }
 
 // Returns a sample's entry in the slopes of slopes.glsl, from the gradient's products with its four corners.
-vec4 slopesOf(Sample one, vec4 products) {
-    vec2 rest = 1.0 - one.fraction;
-    return vec4(
-        one.mapSize.x * dot(vec2(rest.y, one.fraction.y), products.yw - products.xz),
-        one.mapSize.y * dot(vec2(rest.x, one.fraction.x), products.zw - products.xy),
+Real4 slopesOf(Sample one, Real4 products) {
+    Real2 rest = 1.0 - one.fraction;
+    return Real4(
+        one.mapSize.x * dot(Real2(rest.y, one.fraction.y), products.yw - products.xz),
+        one.mapSize.y * dot(Real2(rest.x, one.fraction.x), products.zw - products.xy),
         dot(bilinear(one.fraction), products),
-        float(one.corners != uvec4(ABSENT)));
+        Real(one.corners != uvec4(ABSENT)));
 }

@@ -1,5 +1,5 @@
 // For each sample of one pass, the product of the output's gradient with the sampled vector, and that
-// product's slopes along the location. sample_gradients.comp takes it from there.
+// product's slopes along the location. sample_gradients.glsl takes it from there.
 //
 // value: (batch, pixels, heads, units). gradOutput: (rows, units). locations: (rows, rowSamples).
 // slopes: (rows, rowSamples) of (along u, along v, product, above zero if the sample is live).
@@ -20,26 +20,26 @@ const uint SLOTS = TEAM == 1 ? 1 : THREADS;
 layout(local_size_x = THREADS) in;
 
 layout(binding = 1) readonly buffer GradOutput { StoredUnit gradOutput[]; };
-layout(binding = 2) readonly buffer Locations { vec2 locations[]; };
+layout(binding = 2) readonly buffer Locations { Real2 locations[]; };
 layout(binding = 3) buffer Slopes { Quad slopes[]; };
 
 shared uvec4 stagedCorners[SLOTS];
 shared uint stagedRows[SLOTS];
-shared vec4 stagedProducts[SLOTS * TEAM];
+shared Real4 stagedProducts[SLOTS * TEAM];
 
 // Returns one team member's share of the products of a row's gradient with the value at four corners.
-vec4 productsOf(uint row, uvec4 corners, uint member) {
+Real4 productsOf(uint row, uvec4 corners, uint member) {
     bvec4 absent = equal(corners, uvec4(ABSENT));
-    if (all(absent)) return vec4(0.0);
+    if (all(absent)) return Real4(0.0);
     // Reading something for an absent corner lets the four loads go out together.
     corners = mix(corners, uvec4(0), absent);
 
     if (CPU) {
-        uint words = floatBitsToUint(loaded(gradOutput[row * units]).x + loaded(gradOutput[row * units + units / 2]).x);
+        uint words = firstWord(gradOutput[row * units]) | firstWord(gradOutput[row * units + units / 2]);
         row += zeroAfter(words, units) + prefetchValue(corners, units);
     }
 
-    vec4 products = vec4(0.0);
+    Real4 products = Real4(0.0);
     for (uint unit = FROM_UNIT + member * RUN; unit < min(TO_UNIT, units); unit += TEAM * RUN) {
         Unit gradient[RUN];
         [[unroll]] for (uint i = 0; i < RUN; i++) gradient[i] = loaded(gradOutput[row * units + unit + i]);
@@ -48,10 +48,10 @@ vec4 productsOf(uint row, uvec4 corners, uint member) {
             [[unroll]] for (uint i = 0; i < RUN; i++) products[c] += dot(gradient[i], run[i]);
         }
     }
-    return mix(products, vec4(0.0), absent);
+    return mix(products, Real4(0.0), absent);
 }
 
-vec4 teamProductsOf(uint row, uvec4 corners) {
+Real4 teamProductsOf(uint row, uvec4 corners) {
     if (TEAM == 1) return productsOf(row, corners, 0);
 
     uint self = gl_LocalInvocationID.x, member = self % TEAM, leader = self - member;
@@ -64,7 +64,7 @@ vec4 teamProductsOf(uint row, uvec4 corners) {
         stagedProducts[slot] = productsOf(stagedRows[leader + i], stagedCorners[leader + i], member);
     }
     barrier();
-    vec4 products = vec4(0.0);
+    Real4 products = Real4(0.0);
     for (uint i = 0; i < TEAM; i++) products += stagedProducts[member * THREADS + leader + (member + i) % TEAM];
     return products;
 }
@@ -75,13 +75,13 @@ void main() {
     uint step = THREAD_ID.x / ABREAST, block = step / samples, s = firstSample + step - block * samples;
     uint row = CPU ? headByHead(block * ABREAST + THREAD_ID.x % ABREAST) : block;
     uint at = row * rowSamples + s;
-    Sample one = Sample(uvec4(ABSENT), vec2(0.0), vec2(0.0));
+    Sample one = Sample(uvec4(ABSENT), Real2(0.0), Real2(0.0));
     if (row < rows) one = sampleAt(locations[at], s, originOf(row));
 
-    vec4 products = teamProductsOf(row, one.corners);
+    Real4 products = teamProductsOf(row, one.corners);
 
     if (row >= rows) return;
-    vec4 result = slopesOf(one, products);
-    if (accumulate != 0) result += uintBitsToFloat(wordsOf(slopes[at]));
-    slopes[at] = quadOf(floatBitsToUint(result));
+    Real4 result = slopesOf(one, products);
+    if (accumulate != 0) result += realsOf(slopes[at]);
+    slopes[at] = quadOf(result);
 }

@@ -2,7 +2,7 @@
 // so that each sample's gradient is read once. A team of threads along x takes each range. Each thread sums
 // RUN neighbouring units, and y steps through the units when there are more than a team covers.
 //
-// keys: (count), sorted. gradOutput: (rows, units). records: those of records.comp, and after them the sums
+// keys: (count), sorted. gradOutput: (rows, units). records: those of records.glsl, and after them the sums
 // of the crowded chunks, as (chunks, units, SUM_RECORDS). A chunk is crowded if all its samples lie in one cell.
 
 #include "sorted.glsl"
@@ -24,10 +24,10 @@ layout(binding = 2) readonly buffer GradOutput { StoredUnit gradOutput[]; };
 const uint SUM_RECORDS = 4, LINE = 4; // LINE is the units in a CPU's cache line
 Corners spread(Unit gradient, vec4 factors) { return outerProduct(gradient, factors); }
 #else
-#define Corners vec4
+#define Corners Real4
 #define SUM_RECORD(corners, i) corners
-const uint SUM_RECORDS = 1, LINE = 16;
-Corners spread(Unit gradient, vec4 factors) { return gradient * factors; }
+const uint SUM_RECORDS = 1, LINE = 16 / REAL_WORDS;
+Corners spread(Unit gradient, Real4 factors) { return gradient * factors; }
 #endif
 
 uint firstUnit;
@@ -51,10 +51,10 @@ uint crowdRecord(uint chunk) { return count + (chunk * units + firstUnit) * SUM_
 // Prefetches the gradients of the samples from i on, and the records after theirs, and returns zero.
 uint prefetchSamples(uint i) {
     uint at[AHEAD + 1];
-    [[unroll]] for (uint k = 0; k < AHEAD; k++) at[k] = wordsOf(records[min(i + k, count - 1)]).w * units + firstUnit;
-    uint words = wordsOf(records[min(i + 2 * AHEAD - 1, count - 1)]).w;
+    [[unroll]] for (uint k = 0; k < AHEAD; k++) at[k] = rowOf(records[min(i + k, count - 1)]) * units + firstUnit;
+    uint words = rowOf(records[min(i + 2 * AHEAD - 1, count - 1)]);
     [[unroll]] for (uint k = 0; k < AHEAD; k++) {
-        [[unroll]] for (uint u = 0; u < RUN; u += LINE) words |= floatBitsToUint(loaded(gradOutput[at[k] + u]).x);
+        [[unroll]] for (uint u = 0; u < RUN; u += LINE) words |= firstWord(gradOutput[at[k] + u]);
     }
     return zeroAfter(words, count);
 }
@@ -62,8 +62,8 @@ uint prefetchSamples(uint i) {
 // Adds sample i, which follows so many others.
 void addSample(uint i, uint added) {
     if (AHEAD > 0 && (added & (AHEAD - 1)) == 0) i += prefetchSamples(i);
-    uvec4 record = wordsOf(records[i]);
-    vec4 factors = uintBitsToFloat(record.z) * bilinear(uintBitsToFloat(record.xy));
-    uint at = record.w * units + firstUnit;
+    Quad record = records[i];
+    Real4 factors = realsOf(record).z * bilinear(realsOf(record).xy);
+    uint at = rowOf(record) * units + firstUnit;
     [[unroll]] for (uint u = 0; u < RUN; u++) sums[u] += spread(loaded(gradOutput[at + own(u)]), factors);
 }

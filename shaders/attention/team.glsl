@@ -11,9 +11,9 @@ const uint SLOTS = TEAM == 1 ? 1 : THREADS / TEAM * (STAGED + 1); // padded, to 
 layout(local_size_x = THREADS) in;
 
 shared uvec4 stagedCorners[SLOTS];
-shared vec4 stagedFactors[SLOTS];
+shared Real4 stagedFactors[SLOTS];
 
-void prepare(uint row, uint s, uint origin, out uvec4 corners, out vec4 factors) {
+void prepare(uint row, uint s, uint origin, out uvec4 corners, out Real4 factors) {
     uint at = row * rowSamples + firstSample + s;
     Sample one = sampleAt(locations[at], firstSample + s, origin);
     corners = one.corners;
@@ -28,7 +28,7 @@ void visitSamples(uint row, bool hasChannels) {
         if (row >= rows) return;
         for (uint s = 0; s < samples; s++) {
             uvec4 corners;
-            vec4 factors;
+            Real4 factors;
             prepare(row, s, origin, corners, factors);
             visit(corners, factors);
         }

@@ -1,4 +1,4 @@
-// Reads the value tensor, at binding 0, in any storage type and with no 16-bit feature.
+// Reads the value tensor, at binding 0, in any storage type and with no 16-bit feature. FLOAT64 ignores STORAGE.
 
 #include "unit.glsl"
 
@@ -43,6 +43,16 @@ uint prefetchValue(uvec4 corners, uint count) {
         [[unroll]] for (int c = 0; c < 4; c++) words |= wordsOf(value[corners[c] / PER_QUAD + LINE]).x;
     }
     return zeroAfter(words, units);
+}
+
+#elif defined(FLOAT64)
+
+layout(binding = 0) readonly buffer Value { double value[]; };
+
+uint prefetchValue(uvec4 corners, uint count) { return 0; }
+
+void readValue(uint first, uint count) {
+    [[unroll]] for (uint i = 0; i < RUN; i++) run[i] = value[first + clampedToRun(i, count)];
 }
 
 #else

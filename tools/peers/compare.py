@@ -30,6 +30,7 @@ TARGETS: dict[Pairing, float | None] = {
     ("fft", "fftw"): None,
     ("msda-backward", "mmcv"): 4.5,
     ("msda", "mmcv"): 5.0,
+    ("msda-decoder", "mmcv"): 3.0,
     ("interpolate", "scipy"): 1.2,
     ("points-ball", "torch"): 5.0,
     ("points-sample", "torch"): 2.0,

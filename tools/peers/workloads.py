@@ -95,19 +95,19 @@ class Attention:
 
     batch: int
     backward: bool
+    queries: int = 10000
 
-    QUERIES = 10000
     SHAPES = ((88, 88), (44, 44), (22, 22), (11, 11))
 
     def title(self) -> str:
-        return f"Attention{' with backward' if self.backward else ''}, {self.batch * self.QUERIES:,} queries"
+        return f"Attention{' with backward' if self.backward else ''}, {self.batch * self.queries:,} queries"
 
     def inputs(self) -> list[NDArray[np.float32]]:
         """Give the value, the locations, the weights and, for a backward pass, the output's gradient."""
         pixels = sum(rows * columns for rows, columns in self.SHAPES)
-        samples = (self.batch, self.QUERIES, 8, 4, 4)
+        samples = (self.batch, self.queries, 8, 4, 4)
         forward = [uniform(self.batch, pixels, 8, 32), uniform(*samples, 2), uniform(*samples)]
-        return [*forward, uniform(self.batch, self.QUERIES, 8 * 32)] if self.backward else forward
+        return [*forward, uniform(self.batch, self.queries, 8 * 32)] if self.backward else forward
 
     def step(self, attend: Callable[..., Any], *tensors: Any) -> list[Any]:
         """Run attend(value, shapes, locations, weights), and give its output and any gradients."""
@@ -122,15 +122,9 @@ class Attention:
     def prepare(self, reuse_output: bool = False) -> Run:
         import torch
 
-        from scoria.torch import MultiScaleDeformableAttnFunction
+        from scoria.torch import ms_deform_attn
 
-        areas = torch.tensor(self.SHAPES).prod(1)
-        starts = areas.cumsum(0) - areas
-
-        def attend(value: Any, shapes: Any, locations: Any, weights: Any) -> Any:
-            return MultiScaleDeformableAttnFunction.apply(value, shapes, starts, locations, weights, 64)
-
-        return partial(self.step, attend, *map(torch.from_numpy, self.inputs()))
+        return partial(self.step, ms_deform_attn, *map(torch.from_numpy, self.inputs()))
 
 
 @dataclass
@@ -285,6 +279,7 @@ def workloads(scale: int = 1) -> dict[str, Workload]:
         "fft-long": Transform(scale, (1 << 22,)),
         "msda": Attention(scale, backward=False),
         "msda-backward": Attention(scale, backward=True),
+        "msda-decoder": Attention(2 * scale, backward=True, queries=300),
         "interpolate": Interpolation(scale),
         **{f"points-{key}": CloudOp(name, 8 * scale) for key, name in (CLOUD_SEARCHES | CLOUD_MAPS).items()},
         **{f"points-{key}-backward": CloudOp(name, 8 * scale, backward=True) for key, name in CLOUD_MAPS.items()},

@@ -39,6 +39,7 @@ func gpuJobs() []job {
 	jobs = append(jobs,
 		fftJob[float32, complex64](4096, 1024), fftJob[complex128, complex128](4096, 1024), fftJob[float64, complex128](64, 1000),
 		attentionJob[attention.Float16](32), attentionJob[attention.BFloat16](64), attentionJob[float32](30),
+		recording("attention in float64", recordAttention64),
 		recording("arrays", recordArrayOps), recording("points in float64", recordPointsInFloat64),
 		recording("rings of more angles than a group sorts", func(r *engine.Recorder) {
 			tomo.RemoveRings(r, nil, engine.Scratch[float32](r, 20001, 512), tomo.RingOptions{})
@@ -188,6 +189,17 @@ func recordPointsInFloat64(r *engine.Recorder) {
 		points.TrilinearDevoxelize(r, nil, grid, coords)
 		points.ThreeNN(r, points.Nearest[float64]{}, coords.Reshape(2, n, 3), centres.Coords.Reshape(2, -1, 3))
 	}
+}
+
+func recordAttention64(r *engine.Recorder) {
+	if !r.Device().Info().Features.Has(engine.Float64) {
+		return
+	}
+	levels := []attention.Level{{Rows: 50, Cols: 84}}
+	like := func(shape ...int) *engine.Tensor[float64] { return engine.Scratch[float64](r, shape...) }
+	value, locations, weights := like(2, 50*84, 8, 32), like(2, 900, 8, 1, 4, 2), like(2, 900, 8, 1, 4)
+	output := attention.Forward64(r, nil, value, locations, weights, levels)
+	attention.Backward64(r, attention.Gradients64{}, output, value, locations, weights, levels)
 }
 
 func recordArrayOps(r *engine.Recorder) {

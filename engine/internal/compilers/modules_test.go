@@ -15,6 +15,7 @@ import (
 var softwareOnly = map[string]string{
 	"array/*_serial":             "one thread does a tile's work, to spare a processor the barriers",
 	"attention/*_long":           "64-bit loads, which halve a processor's count of loads",
+	"attention/walk_*":           "one group for each map would leave a GPU idle",
 	"fft/packed32x*":             "64-bit loads",
 	"sparse/gather_pairs":        "64-bit loads",
 	"nearest/exhaustive_shuffle": "shuffles in place of shared memory",

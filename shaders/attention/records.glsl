@@ -1,21 +1,19 @@
-#version 450
-#extension GL_GOOGLE_include_directive : require
-#extension GL_EXT_control_flow_attributes : require
-// Lists a level's samples in sorted order, each as the bits of (fraction, weight) and its row.
+// Lists a level's samples in sorted order, each as a record of (fraction, weight) and its row.
 //
 // locations and weights: (rows, rowSamples). order and records: (count). A group for each
 // EACH * 128 records. A thread loads all its samples before it uses any, so that the cache misses overlap.
 
 #include "sorted.glsl"
+#include "unit.glsl"
 
 layout(local_size_x = 128) in;
 
 const uint EACH = 4;
 
-layout(binding = 0) writeonly buffer Records { uvec4 records[]; };
+layout(binding = 0) writeonly buffer Records { Quad records[]; };
 layout(binding = 1) readonly buffer Order { uint order[]; };
-layout(binding = 2) readonly buffer Locations { vec2 locations[]; };
-layout(binding = 3) readonly buffer Weights { float weights[]; };
+layout(binding = 2) readonly buffer Locations { Real2 locations[]; };
+layout(binding = 3) readonly buffer Weights { Real weights[]; };
 
 void main() {
     uint first = GROUP_ID.x * EACH * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
@@ -25,13 +23,13 @@ void main() {
         rows[k] = number / points;
         places[k] = placeOf(rows[k], number - rows[k] * points);
     }
-    vec3 samples[EACH];
-    [[unroll]] for (uint k = 0; k < EACH; k++) samples[k] = vec3(locations[places[k]], weights[places[k]]);
+    Real3 samples[EACH];
+    [[unroll]] for (uint k = 0; k < EACH; k++) samples[k] = Real3(locations[places[k]], weights[places[k]]);
     [[unroll]] for (uint k = 0; k < EACH; k++) {
         ivec2 cell;
-        vec2 fraction;
+        Real2 fraction;
         locate(samples[k].xy, level, cell, fraction);
         uint i = first + k * gl_WorkGroupSize.x;
-        if (i < count) records[i] = uvec4(floatBitsToUint(vec3(fraction, samples[k].z)), rows[k]);
+        if (i < count) records[i] = recordOf(Real3(fraction, samples[k].z), rows[k]);
     }
 }

@@ -1,0 +1,6 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
+// sample_gradients.glsl in float32.
+
+#include "sample_gradients.glsl"

@@ -1,0 +1,7 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
+// slopes.glsl in float64.
+
+#define FLOAT64
+#include "slopes.glsl"
