@@ -7,7 +7,7 @@ CURRENT_LAVAPIPE := $(SCORIA_TOOLS)/lavapipe/share/vulkan/icd.d/$(DRIVER_FILE)
 PYTEST := -m pytest -q -p no:cacheprovider "$(CURDIR)/python/tests"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-silx test-install test-race test-current test-lanes test-slurm test-zarr test-astra test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
+.PHONY: build demo lavapipe wheel library test test-go test-python test-python-current test-torch test-silx test-install test-race test-current test-lanes test-slurm test-zarr test-astra test-compilers test-windows test-arm64 test-fft-sweep viewer viewer-screenshot lint generate check-generated record-api cross bundle chart bench bench-python bench-corrections pictures bench-reading
 
 build:
 	CGO_ENABLED=0 go build -o bin/scoria ./cmd/scoria
@@ -48,6 +48,13 @@ test-python: wheel
 test-python-current: wheel
 	tools/setup.sh test python-current
 	tools/with-wheel.sh "$(SCORIA_TOOLS)/python-current/bin/python" $(PYTEST)
+
+# Compiling, exporting and other libraries' layers. mmcv and the ONNX exporter's packages need an older PyTorch.
+ON_OLDER_TORCH := mmcv or onnx or autocast
+test-torch: wheel
+	tools/setup.sh test torch
+	tools/with-wheel.sh "$(SCORIA_TOOLS)/torch/bin/python" $(PYTEST)/modern -k 'autocast or not ($(ON_OLDER_TORCH))'
+	tools/with-wheel.sh "$(SCORIA_TOOLS)/mmcv/bin/python" $(PYTEST)/modern -k '$(ON_OLDER_TORCH)'
 
 # silx's own tests of its backprojection and FFT, on our classes.
 test-silx: wheel

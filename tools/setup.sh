@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what a make target needs and is missing, and says what it installs.
-# usage: tools/setup.sh run|hdf5|test|wheel|python|python-current|zarr|astra|lint|lavapipe|peers|reading|viewer|slurm|compilers|windows|arm64...
+# usage: tools/setup.sh run|hdf5|test|wheel|python|python-current|torch|zarr|astra|lint|lavapipe|peers|reading|viewer|slurm|compilers|windows|arm64...
 set -euo pipefail
 
 tools=${SCORIA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/scoria}
@@ -116,6 +116,11 @@ for need in "$@"; do
 	wheel) apt_needs python3 python3-hatchling gcc libc6-dev ;;
 	python) apt_needs python3-pip python3-numpy python3-torch python3-pytest python3-scipy python3-h5py python3-silx python3-pyopencl pocl-opencl-icd ;;
 	python-current) conda_needs python-current pip numpy "pytorch=*=cpu*" pytest scipy h5py silx-base pyopencl pocl ;;
+	torch)
+		apt_needs g++ # for torch.compile
+		conda_needs torch pip numpy "pytorch=2.13=cpu*" pytest transformers
+		conda_needs mmcv python=3.11 "pytorch=*=cpu*" "mmcv=2.2.0=cpu_py311*" "py-opencv=*=headless*" pip pytest onnx onnxruntime onnxscript
+		;;
 	zarr) conda_needs zarr zarr ome-zarr ;;
 	astra) conda_needs astra pip astra-toolbox ;;
 	lint) conda_needs lint golangci-lint=2.12 ruff mypy numpy ;;

@@ -1,11 +1,14 @@
 import json
 from unittest import mock
 
+import numpy as np
 import pytest
 import torch
+from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import scoria
-from scoria.torch import MultiScaleDeformableAttnFunction, nearest_neighbor_interpolate
+from scoria.torch import MultiScaleDeformableAttnFunction, ms_deform_attn, nearest_neighbor_interpolate
 
 SHAPES, STARTS = torch.tensor([[6, 5], [3, 2]]), torch.tensor([0, 30])
 
@@ -81,6 +84,73 @@ def test_a_model_trains_as_in_plain_pytorch(each_driver):
     assert losses[-1] < losses[0] / 3
 
 
+def attention_inputs(dtype=torch.float32):
+    torch.manual_seed(0)
+    shapes = (1, 36, 2, 3), (1, 2, 2, 2, 3, 2), (1, 2, 2, 2, 3)
+    return [torch.rand(shape, dtype=dtype, requires_grad=True) for shape in shapes]
+
+
+def attend(value, locations, weights, shapes=SHAPES):
+    return ms_deform_attn(value, shapes, locations, weights)
+
+
+@pytest.mark.parametrize(
+    "shapes", [SHAPES.int(), SHAPES.tolist(), SHAPES.numpy(), list(SHAPES), (torch.Size([6, 5]), (np.int32(3), 2))]
+)
+def test_shapes_as_a_tensor_or_a_list(shapes):
+    value, *samples = attention_inputs()
+    assert_near(attend(value, *samples, shapes), plain_attend(value, SHAPES, STARTS, *samples, 1), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "message"),
+    [
+        ([(6, 5), (2, 2)], "34 pixels, but value has 36"),
+        ([(6, 6)], "locations has shape"),
+        ([(6, 5), (-3, -2)], "-3 rows"),
+        ([(6, 5), (3.0, 2)], "3.0, want an integer"),
+        ([(6, 5, 1), (3, 2, 1)], "want .rows, columns."),
+        ([6, 6], "list of .rows, columns."),
+        (SHAPES.float(), "torch.float32, want torch.int64"),
+    ],
+)
+def test_bad_shapes(shapes, message):
+    with pytest.raises(scoria.ArgumentError, match=message):
+        attend(*attention_inputs(), shapes)
+
+
+def test_float64(each_driver):
+    value, *samples = attention_inputs(torch.float64)
+    points, centres = torch.rand(2, 1, 3, 9, dtype=torch.float64) + 1e6  # where float32 would merge them
+    features = torch.rand(1, 2, 9, dtype=torch.float64, requires_grad=True)
+    cases = [
+        (attend, (value, *samples), plain_attend(value, SHAPES, STARTS, *samples, 1)),
+        (nearest_neighbor_interpolate, (points, centres, features), plain_interpolate(points, centres, features)),
+    ]
+    for function, inputs, want in cases:
+        if scoria.get_device().info.has_float64:
+            assert_near(function(*inputs), want, 1e-14)
+            assert torch.autograd.gradcheck(function, inputs, fast_mode=True)
+        else:
+            with pytest.raises(scoria.UnsupportedError, match="loat64"):
+                function(*inputs)
+
+
+def test_derivatives_that_do_not_exist_are_errors():
+    value, *samples = attention_inputs()
+    (gradient,) = torch.autograd.grad(attend(value, *samples).square().sum(), value, create_graph=True)
+    with pytest.raises(scoria.UnsupportedError, match="no second derivative"):
+        gradient.sum().backward()
+    with forward_ad.dual_level(), pytest.raises(scoria.UnsupportedError, match="forward-mode"):
+        attend(forward_ad.make_dual(value.detach(), value.detach()), *(x.detach() for x in samples))
+
+
+def test_even_the_oldest_make_fx_records_the_op():
+    value, *samples = (tensor.detach() for tensor in attention_inputs())
+    graph = make_fx(lambda *inputs: attend(*inputs))(value, *samples)
+    assert torch.equal(graph(2 * value, *samples), attend(2 * value, *samples))
+
+
 def test_autocast_computes_in_float32():
     points, centres, features = (
         torch.rand(1, 3, 9),
@@ -146,8 +216,8 @@ def test_errors():
     points, features = torch.rand(2, 3, 9), torch.rand(2, 4, 9)
     with pytest.raises(ValueError, match="shape"):
         nearest_neighbor_interpolate(points, points[:, :, 1:], features)
-    with pytest.raises(TypeError, match="float64"):
-        nearest_neighbor_interpolate(points, points, features.double())
+    with pytest.raises(TypeError, match="int64"):
+        nearest_neighbor_interpolate(points, points, features.long())
     with pytest.raises(scoria.ArgumentError, match="35"):
         MultiScaleDeformableAttnFunction.apply(
             torch.rand(1, 35, 2, 4), SHAPES, STARTS, torch.rand(1, 7, 2, 2, 3, 2), torch.rand(1, 7, 2, 2, 3), 1

@@ -14,6 +14,8 @@ from . import _onnx
 from ._ops import define
 from ._tensors import FLOATS_AND_DOUBLE, INTEGERS, check, precision, run
 
+_SIZES = (int, getattr(torch, "SymInt", int))  # PyTorch 1.13 has no symbolic sizes
+
 _INPUTS = (
     "Tensor value, Tensor spatial_shapes, Tensor? level_start_index, Tensor sampling_locations, "
     "Tensor attention_weights"
@@ -105,7 +107,7 @@ def _side_as_tensor(name: str, side: Any) -> Tensor:
     if isinstance(side, Tensor):  # which is what torch.jit.trace makes of a size
         check(name, side, (), INTEGERS)
         return side.to("cpu", torch.int64)
-    number = side if isinstance(side, (int, torch.SymInt)) else integer(name, side)
+    number = side if isinstance(side, _SIZES) else integer(name, side)
     return torch.full((), number, dtype=torch.int64, device="cpu")
 
 

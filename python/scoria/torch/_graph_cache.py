@@ -14,6 +14,7 @@ from .._arguments import integer
 from .._device import DeviceLike, Resource, get_device
 from .._errors import ArgumentError, ArgumentTypeError
 from .._library import Handle, call, call_for_count
+from ._eager import eager_only
 from ._tensors import allocate, check, describe, type_code
 
 Neighbourhoods = tuple[torch.Tensor, list[torch.Tensor]]
@@ -27,11 +28,13 @@ def _call_with_neighbourhoods(name: str, query: Handle, indptr: torch.Tensor, ed
 class _Query:
     """One round of a cache. Its handle is closed when the last reference to it goes."""
 
+    @eager_only
     def __init__(self, cache: GPUGraphCache, keys: torch.Tensor) -> None:
         check("keys", keys, ["keys"], cache._edge_dtypes[:1])
         self._cache, self._key_count, self._result_device = cache, len(keys), keys.device
         self._handle = Handle("scoria_graph_query_start", cache._handle, describe(keys))
 
+    @eager_only
     def wait_for_missing_keys(self) -> torch.Tensor:
         count = call_for_count("scoria_graph_query_wait", self._handle)
         missing = allocate((count,), self._cache._edge_dtypes[0])
@@ -39,6 +42,7 @@ class _Query:
         self._cache._count(self._key_count, count)
         return missing.to(self._result_device)
 
+    @eager_only
     def start_replace(self, indptr: torch.Tensor, edge_tensors: Sequence[torch.Tensor]) -> None:
         dtypes = self._cache._edge_dtypes
         check("missing_indptr", indptr, ["missing keys + 1"], [self._cache._indptr_dtype])
@@ -50,6 +54,7 @@ class _Query:
             check(f"missing_edge_tensors[{i}]", tensor, ["edges"], [dtype])
         _call_with_neighbourhoods("scoria_graph_replace_start", self._handle, indptr, edge_tensors)
 
+    @eager_only
     def wait_for_result(self) -> Neighbourhoods:
         edge_count = call_for_count("scoria_graph_replace_wait", self._handle)
         indptr = allocate((self._key_count + 1,), self._cache._indptr_dtype)
@@ -76,6 +81,8 @@ class GraphCacheFuture:
 class GPUGraphCache(Resource):
     """Holds whole neighbourhoods of a CSC graph on the device, and never evicts one.
 
+    It has state, so `torch.compile` breaks its graph at each call, and the other tracers get an error.
+
     Args:
         num_edges: The most edges to hold.
         threshold: The miss at which a vertex is stored.
@@ -84,13 +91,14 @@ class GPUGraphCache(Resource):
         has_original_edge_ids: If false, a replace takes and gives one more tensor, last and of indptr_dtype, with
             each edge's position in the whole graph.
         device: A `scoria.Device`, or the name or index of one. The default is `scoria.get_device()`.
-        max_keys: The most distinct keys to count misses for. The default is 2**26.
+        max_keys: The most distinct keys to count misses for. The default is 2**26, or 2**13 if num_edges is 0.
 
     Attributes:
         total_queries: The keys asked for, with every repeat. It may be reset.
         total_miss: Those that missed. It may be reset.
     """
 
+    @eager_only
     def __init__(
         self,
         num_edges: int,
@@ -153,6 +161,7 @@ class GPUGraphCache(Resource):
         query.start_replace(*fetched)
         yield GraphCacheFuture(query)
 
+    @eager_only
     def stats(self) -> dict[str, int]:
         """Give the counts since the cache was made.
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from . import _onnx
 from ._ops import define
-from ._tensors import FLOATS, check, precision, run
+from ._tensors import FLOATS_AND_DOUBLE, check, precision, run
 
 _Results = tuple[Tensor, Tensor, Tensor]  # the output, and the neighbours' indices and weights
 
@@ -77,7 +77,8 @@ def nearest_neighbor_interpolate(
 ) -> torch.Tensor:
     """Give each point the features of its three nearest centres, weighted by inverse squared distance.
 
-    It computes in float32. Only the features have a gradient, which follows `torch.use_deterministic_algorithms`.
+    It computes in float64 if any input is of that type, and otherwise in float32. Only the features have a gradient,
+    which follows `torch.use_deterministic_algorithms`.
 
     Args:
         points_coords: [B, 3, N]. Any rows after the third are ignored.
@@ -85,9 +86,9 @@ def nearest_neighbor_interpolate(
         centers_features: [B, C, M].
 
     Returns:
-        [B, C, N], in float32 under autocast and otherwise in the features' type.
+        [B, C, N], in the features' type. Autocast turns 16 bits into float32.
     """
-    check("points_coords", points_coords, ("B", "3", "N"), FLOATS)
-    check("centers_coords", centers_coords, ("B", "3", "M"), FLOATS)
-    check("centers_features", centers_features, ("B", "C", "M"), FLOATS)
+    check("points_coords", points_coords, ("B", "3", "N"), FLOATS_AND_DOUBLE)
+    check("centers_coords", centers_coords, ("B", "3", "M"), FLOATS_AND_DOUBLE)
+    check("centers_features", centers_features, ("B", "C", "M"), FLOATS_AND_DOUBLE)
     return _interpolate(points_coords, centers_coords, centers_features)[0]

@@ -10,13 +10,15 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import torch
+from torch.autograd import forward_ad
 
 from .._errors import ArgumentTypeError, UnsupportedError
 from ._tensors import HALVES
 
 _LIBRARY = torch.library.Library("scoria", "DEF")  # the ops last as long as it does
 
-# PyTorch 2.4 brought the calls that attach a fake kernel and a gradient to an op, and 2.7 that for autocast.
+# PyTorch 2.4 brought the calls that attach a fake kernel and a gradient to an op, and autocast by device type.
+# The call that attaches a rule for autocast came in 2.7.
 _REGISTERS_AUTOGRAD = hasattr(torch.library, "register_autograd")
 _REGISTERS_AUTOCAST = hasattr(torch.library, "register_autocast")
 
@@ -79,7 +81,9 @@ def define(
             if onnx is None:
                 raise UnsupportedError(f"scoria::{name} has no equal among ONNX's ops: export the model without it")
             return onnx(*arguments)
-        if autocast and not _REGISTERS_AUTOCAST:
+        if any(_has_tangent(argument) for argument in arguments):  # PyTorch would drop it without a word
+            raise UnsupportedError(f"scoria::{name} has no forward-mode derivative")
+        if autocast:  # not left to the registered rule, which PyTorch 2.10's compiler passes over
             arguments = tuple(_widen_under_autocast(argument) for argument in arguments)
         return differentiable(*arguments)
 
@@ -90,6 +94,10 @@ def _any_meta(values: tuple[Any, ...]) -> bool:
     return any(isinstance(value, torch.Tensor) and value.device.type == "meta" for value in values)
 
 
+def _has_tangent(argument: Any) -> bool:
+    return isinstance(argument, torch.Tensor) and forward_ad.unpack_dual(argument).tangent is not None
+
+
 def _hint(name: str) -> str:
     return ", so there is no second derivative" if name.endswith("_backward") else ""
 
@@ -97,8 +105,13 @@ def _hint(name: str) -> str:
 def _widen_under_autocast(argument: Any) -> Any:
     if not isinstance(argument, torch.Tensor) or argument.dtype not in HALVES:
         return argument
-    enabled = torch.is_autocast_cpu_enabled() if argument.device.type == "cpu" else torch.is_autocast_enabled()
-    return argument.float() if enabled else argument
+    return argument.float() if _is_autocast_enabled(argument.device.type) else argument
+
+
+def _is_autocast_enabled(device_type: str) -> bool:
+    if _REGISTERS_AUTOGRAD:
+        return bool(device_type != "meta" and torch.is_autocast_enabled(device_type))
+    return bool(torch.is_autocast_cpu_enabled() if device_type == "cpu" else torch.is_autocast_enabled())
 
 
 def _wrap_in_autograd_function(

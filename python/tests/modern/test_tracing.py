@@ -1,9 +1,20 @@
+import io
+
 import pytest
 import torch
-from tracers import TRACERS, Model, check_compile, check_onnx, to_onnx
+from tracers import (
+    TRACERS,
+    Model,
+    check_compile,
+    check_export,
+    check_jit_trace,
+    check_make_fx,
+    check_onnx,
+    check_strict_export,
+)
 
 import scoria
-from scoria.torch import MultiScaleDeformableAttnFunction, ms_deform_attn, nearest_neighbor_interpolate
+from scoria.torch import GPUGraphCache, MultiScaleDeformableAttnFunction, ms_deform_attn, nearest_neighbor_interpolate
 
 
 def learnt(*shape):
@@ -47,7 +58,7 @@ CASES = {
     "interpolate": (nearest_neighbor_interpolate, cloud, ((2, 9, 5), (5, 13, 7))),
     "shapes in a tensor": (ms_deform_attn, levels, SIZES),
     "shapes in a list": (attend_to_maps, maps, SIZES),
-    "mmcv's function": (attend_as_in_mmcv, spaced_levels, SIZES),
+    "Function.apply": (attend_as_in_mmcv, spaced_levels, SIZES),
 }
 
 
@@ -60,7 +71,10 @@ def case(request):
 
 @pytest.mark.parametrize("check", TRACERS)
 def test_tracers(case, check):
-    check(*case)
+    function, *input_sets = case
+    if (function, check) == (attend_as_in_mmcv, check_strict_export):  # which drops any autograd.Function's gradient
+        input_sets = ([tensor.detach() for tensor in inputs] for inputs in input_sets)
+    check(function, *input_sets)
 
 
 def test_inductor():
@@ -119,10 +133,10 @@ def test_onnx_keeps_the_rules_for_odd_input():
 def test_onnx_refuses_a_graph_that_was_recorded_before():
     inputs = cloud(2, 9, 5)
     model = Model(nearest_neighbor_interpolate)
-    with pytest.raises(torch.onnx.OnnxExporterError, match="scoria.nearest_neighbor_interpolate"):
+    with pytest.raises(torch.onnx.OnnxExporterError, match=r"scoria\.nearest_neighbor_interpolate"):
         torch.onnx.export(torch.export.export(model, inputs))
     with pytest.raises(torch.onnx.OnnxExporterError, match="scoria::nearest_neighbor_interpolate"):
-        to_onnx(torch.jit.trace(model, inputs), inputs, inputs, dynamo=False)
+        torch.onnx.export(torch.jit.trace(model, inputs), inputs, io.BytesIO(), dynamo=False)
 
 
 def test_meta_tensors_give_shapes():
@@ -131,3 +145,27 @@ def test_meta_tensors_give_shapes():
     assert (output.shape, output.is_meta) == ((2, 7, 8), True)
     with pytest.raises(scoria.ArgumentTypeError, match="meta"):
         ms_deform_attn(*inputs[:3], inputs[3].to("meta"))
+
+
+def neighbours_of(cache):
+    def lookup(keys):
+        missing, replace = cache.query(keys * 2)
+        return replace(torch.arange(len(missing) + 1), [missing + 1])[1][0] * 3
+
+    return lookup
+
+
+def test_a_compiled_function_calls_a_graph_cache_as_it_is():
+    cache = GPUGraphCache(10, 1, torch.int64, [torch.int64], True)
+    torch.compiler.reset()
+    compiled = torch.compile(neighbours_of(cache), backend="eager")
+    assert [compiled(torch.tensor(keys)).tolist() for keys in ([0, 1], [1, 2])] == [[3, 9], [9, 15]]
+    assert (cache.total_queries, cache.total_miss) == (4, 3)
+
+
+@pytest.mark.parametrize("check", [check_export, check_make_fx, check_jit_trace])
+def test_other_tracers_cannot_record_a_graph_cache(check):
+    cache, keys = GPUGraphCache(10, 1, torch.int64, [torch.int64], True), (torch.tensor([0, 1]),)
+    with pytest.raises(scoria.UnsupportedError, match="graph cache has state"):
+        check(neighbours_of(cache), keys, keys)
+    assert cache.total_queries == 0

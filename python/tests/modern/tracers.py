@@ -54,7 +54,7 @@ def check_compile(function, inputs, others, backend="aot_eager"):
 def check_export(function, inputs, others, strict=False):
     sizes = {"inputs": changing_sizes(inputs, others)}
     program = torch.export.export(Model(function), tuple(inputs), dynamic_shapes=sizes, strict=strict)
-    assert "torch.ops.scoria." in program.graph_module.code
+    assert "torch.ops.scoria." in program.graph_module.print_readable(print_output=False)
     file = io.BytesIO()
     torch.export.save(program, file)
     file.seek(0)
