@@ -23,8 +23,8 @@ from ._errors import (
 from ._fft import FFT
 from ._geometry import Geometry
 from ._projection import Solution, backproject, project, solve
-from ._watch import Progress
 from ._recon import Reconstruction, recon
+from ._watch import Progress
 
 __version__ = "0.1.0"
 
@@ -47,8 +47,8 @@ __all__ = [
     "OutputExistsError",
     "Progress",
     "ReconWarning",
-    "Solution",
     "Reconstruction",
+    "Solution",
     "UnsupportedError",
     "backproject",
     "devices",

@@ -150,10 +150,11 @@ def _two(kind: _Kind, x: Any, s: Any = None, axes: Any = (-2, -1), *rest: Any, *
     return _many(kind, x, s, axes, *rest, **named)
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_BY_SUFFIX: dict[str, Callable[..., Any]] = {"": _one, "2": _two, "n": _many}
+_FUNCTIONS = {
     name + suffix: functools.partial(function, kind)
     for name, kind in _KINDS.items()
-    for suffix, function in [("", _one), ("2", _two), ("n", _many)]
+    for suffix, function in _BY_SUFFIX.items()
 }
 
 
