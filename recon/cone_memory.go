@@ -84,7 +84,7 @@ func (j *job) measureCone(slabs []coneSlab) (conePlan, error) {
 	highest := slices.MaxFunc(slabs, func(a, b coneSlab) int { return cmp.Compare(a.end-a.top, b.end-b.top) })
 	deepest := slices.MaxFunc(slabs, func(a, b coneSlab) int { return cmp.Compare(a.count, b.count) })
 	plan := conePlan{slabs: slabs, slices: deepest.count, bandRows: highest.end - highest.top}
-	room := min(goodBandBytes, j.info.MemoryBytes/32, j.dev.Info().Limits.MemoryBytes/32)
+	room := min(goodBandBytes, j.info.MemoryBytes/16, j.dev.Info().Limits.MemoryBytes/32)
 	plan.angles = max(room/(4*plan.bandRows*g.Bins), 1)
 	if plan.angles > bandAngleMultiple {
 		plan.angles -= plan.angles % bandAngleMultiple

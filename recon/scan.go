@@ -12,7 +12,7 @@ import (
 	"github.com/scoria/scoria/internal/files/scanfile"
 )
 
-// Scan is a raw parallel-beam scan: projections, with any flat and dark fields. It is safe for concurrent use.
+// Scan is a raw scan: projections, with any flat and dark fields. It is safe for concurrent use.
 type Scan struct {
 	path          string
 	inputs        []string         // the paths that it was opened by

@@ -10,10 +10,11 @@ import (
 type simulateCommand struct {
 	Output string `short:"o" required:"" placeholder:"FILE" help:"The scan: HDF5, in the Data Exchange layout."`
 	Force  bool   `help:"Replace an existing output."`
+	Beam   string `default:"parallel" enum:"parallel,fan,cone" help:"A parallel beam with common flaws, or a clean fan or cone beam."`
 }
 
 func (c *simulateCommand) Run(a *app) error {
-	scan := scansim.Flawed()
+	scan := map[string]func() *scansim.Scan{"parallel": scansim.Flawed, "fan": scansim.Fan, "cone": scansim.Cone}[c.Beam]()
 	file := arrayfile.Exchange{
 		Rows: scan.Rows, Bins: scan.Bins,
 		Projections: counts(scan.Projections), Flats: counts(scan.FlatFrames), Darks: counts(scan.DarkFrames),

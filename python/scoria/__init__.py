@@ -20,6 +20,7 @@ from ._errors import (
     ReconWarning,
     UnsupportedError,
 )
+from ._feldkamp import feldkamp
 from ._fft import FFT
 from ._geometry import Geometry
 from ._projection import Solution, backproject, project, solve
@@ -52,6 +53,7 @@ __all__ = [
     "UnsupportedError",
     "backproject",
     "devices",
+    "feldkamp",
     "get_device",
     "project",
     "recon",

@@ -90,16 +90,23 @@ func drawAll(folder string) error {
 	if err := drawDemo(dev, folder); err != nil {
 		return err
 	}
+	if err := drawBeams(dev, folder); err != nil {
+		return err
+	}
 	return drawScanFlaws(dev, folder)
 }
 
-func middleSlice(dev *engine.Device, s *scansim.Scan, opts recon.Options) (slice []float32, err error) {
+func planOf(dev *engine.Device, s *scansim.Scan, opts recon.Options) (*recon.Plan, error) {
 	scan, err := recon.NewScan(recon.ScanData{Rows: s.Rows, Bins: s.Bins, Projections: s.Projections, Flats: s.FlatFrames, Darks: s.DarkFrames})
 	if err != nil {
 		return nil, err
 	}
 	opts.Angles, opts.Axis = s.Angles, &s.Axis
-	plan, err := recon.NewPlan(context.Background(), dev, scan, opts)
+	return recon.NewPlan(context.Background(), dev, scan, opts)
+}
+
+func middleSlice(dev *engine.Device, s *scansim.Scan, opts recon.Options) (slice []float32, err error) {
+	plan, err := planOf(dev, s, opts)
 	if err != nil {
 		return nil, err
 	}
