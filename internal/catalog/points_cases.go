@@ -21,7 +21,7 @@ type pointSizes struct {
 	radius                                                    float64
 }
 
-var smallPoints = pointSizes{clouds: 2, points: 2101, centres: 67, neighbours: 9, channels: 19, resolution: 5, radius: 0.1}
+var smallPoints = pointSizes{clouds: 2, points: 2100, centres: 132, neighbours: 9, channels: 19, resolution: 5, radius: 0.1}
 
 // blockPoints are a batch of PVCNN++'s first level.
 func blockPoints(scale int) pointSizes {

@@ -8,6 +8,7 @@ import (
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
+	"github.com/scoria/scoria/ops/internal/op"
 	"github.com/scoria/scoria/ops/points"
 )
 
@@ -230,10 +231,26 @@ func TestLinearOpsPastTheBindingLimit(t *testing.T) {
 	}
 }
 
+// Only current lavapipe has these kernels. The sizes leave part tiles and part runs, and are enough to be read ahead.
+func TestLanesKernels(t *testing.T) {
+	dev := lavapipe(t, engine.Options{Variant: engine.Software})
+	s := sizes{2, 18, 2052, 132, 5, 13}
+	for _, o := range linearOps[float32, int32](s) {
+		o.check(t, dev, points.Options{}, 1e-6)
+		_, _, program := o.run(t, dev, points.Options{})
+		want := op.HasVectorAccess(dev.Info())
+		if runs(t, program, "gather_lanes") != want || runs(t, program, "run_sums_lanes") != want {
+			t.Errorf("%s: want the kernels for lanes: %v", o.name, want)
+		}
+	}
+}
+
 // One sum has more terms than old lavapipe would loop over.
 func TestAllPointsInOneVoxel(t *testing.T) {
 	o := voxelizeOp[float32, int32](sizes{clouds: 1, channels: 2, points: 70_001, resolution: 1})
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) { o.check(t, dev, points.Options{Reproducible: true}, 1e-5) })
+	o.channels = 18 // too many for atomics
+	o.check(t, lavapipe(t, engine.Options{}), points.Options{}, 1e-5)
 }
 
 func TestReproducibleSumsAreTheSameOnEveryDevice(t *testing.T) {

@@ -21,6 +21,10 @@ func (m Map[T]) Gather(r *engine.Recorder, dst, src *engine.Tensor[T]) {
 }
 
 func (m Map[T]) gather(r *engine.Recorder, f features[T]) {
+	if m.gathersInLanes(r, f.channels) {
+		m.gatherInLanes(r, f)
+		return
+	}
 	if m.pairsAreFaster(r, f.channels) {
 		m.gatherPairs(r, f)
 		return

@@ -24,8 +24,11 @@ func (m Map[T]) Scatter(r *engine.Recorder, dst, src *engine.Tensor[T], reproduc
 	}
 	all := features[T]{src, dst, dst.Len() / (m.clouds() * m.Sources)}
 	m.inPieces(r, all, func(piece Map[T], continues bool) func(features[T]) {
-		if !reproducible && m.atomicsAreFaster(r, all.channels) {
+		switch {
+		case !reproducible && m.atomicsAreFaster(r, all.channels):
 			return func(f features[T]) { piece.addAtomically(r, f, continues) }
+		case !reproducible && !continues && piece.sumsInRuns(r):
+			return piece.sumInRuns(r)
 		}
 		return piece.sumBySource(r, continues)
 	})
@@ -48,6 +51,15 @@ func (m Map[T]) addAtomically(r *engine.Recorder, f features[T], continues bool)
 	r.Dispatch(kernel, grid, m.params(f.channels), m.Indices, m.weightsOr(f.atItems), f.atItems, f.atSources)
 }
 
+// sortTerms orders the terms by source. It returns the source and the place of each, both counted across clouds.
+func (m Map[T]) sortTerms(r *engine.Recorder) (keys, order *engine.Tensor[uint32]) {
+	clouds, terms := m.clouds(), m.Indices.Len()/m.clouds()
+	keys = engine.Scratch[uint32](r, clouds*terms)
+	r.Dispatch(op.Kernel("sparse/term_keys", 0), engine.Grid{terms, clouds},
+		struct{ Terms, Sources int }{terms, m.Sources}, m.Indices, keys)
+	return array.Sort(r, nil, nil, keys, nil, array.SortOptions{KeyBits: max(1, bits.Len(uint(clouds*m.Sources-1)))})
+}
+
 // sumBySource sorts the terms by source, once for all channels, so that each sum belongs to one thread.
 // lists.glsl has the layout.
 func (m Map[T]) sumBySource(r *engine.Recorder, continues bool) func(features[T]) {
@@ -57,10 +69,7 @@ func (m Map[T]) sumBySource(r *engine.Recorder, continues bool) func(features[T]
 	blockSize := max(128, int(math.Sqrt(float64(terms/2))))
 	blocks := terms / blockSize
 
-	keys := engine.Scratch[uint32](r, clouds*terms)
-	r.Dispatch(op.Kernel("sparse/term_keys", 0), engine.Grid{terms, clouds},
-		struct{ Terms, Sources int }{terms, m.Sources}, m.Indices, keys)
-	keys, order := array.Sort(r, nil, nil, keys, nil, array.SortOptions{KeyBits: max(1, bits.Len(uint(clouds*m.Sources-1)))})
+	keys, order := m.sortTerms(r)
 	lists := engine.Scratch[uint32](r, clouds, m.Sources+1+(1+m.weightWords())*terms+blocks)
 	r.Dispatch(op.Kernel("sparse/term_lists", 0, taps, m.TapsLast, m.weightWords()), engine.Grid{max(terms, m.Sources+1), clouds},
 		struct{ Items, Sources, BlockSize, Blocks int }{items, m.Sources, blockSize, blocks}, keys, order, m.weightsOr(keys), lists)
