@@ -104,7 +104,13 @@ func (s *specialized) fitTo(uses []use) {
 			}
 		}
 	}
-	s.key = fmt.Sprintf("%x %v", s.hash, s.edits)
+	rest := s.edits
+	rest.Constants = nil // fmt is slow to print a map
+	key := fmt.Appendf(slices.Clone(s.hash[:]), "%v", rest)
+	for _, id := range slices.Sorted(maps.Keys(s.edits.Constants)) {
+		key = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(key, id), s.edits.Constants[id])
+	}
+	s.key = string(key)
 }
 
 func isBuffer(b spirv.Binding) bool { return b.Image == nil }

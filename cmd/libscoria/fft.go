@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -78,6 +79,7 @@ func newTransformsOf[Signal float32 | float64 | complex64 | complex128, Spectrum
 type fftPlan struct {
 	device           *device
 	key              string
+	axes             int // how many are transformed
 	signal, spectrum side
 
 	mu         sync.Mutex
@@ -120,7 +122,8 @@ func goFFTCreate(id C.scoria_device, dst *C.scoria_fft, given *C.scoria_fft_opti
 			}
 			t.bytes = max(tables, 0)
 		}
-		return &fftPlan{device: d, key: key, signal: t.signal, spectrum: t.spectrum, transforms: t}, nil
+		axes := cmp.Or(len(opts.Axes), len(signal.shape))
+		return &fftPlan{device: d, key: key, axes: axes, signal: t.signal, spectrum: t.spectrum, transforms: t}, nil
 	})
 }
 
@@ -154,7 +157,8 @@ func (p *fftPlan) run(ctx context.Context, dst, src *C.scoria_tensor, inverse bo
 	c := newPlanCall(p, step, dst, src)
 	c.checkShape(signal.Name, c.Arrays[signal.Name], p.signal.shape)
 	c.checkShape(spectrum.Name, c.Arrays[spectrum.Name], p.spectrum.shape)
-	if c.err == nil && c.onHost() && c.borrowable(p.device) == nil {
+	// Several axes take so many steps that recording them anew costs more than the copies do.
+	if c.err == nil && c.onHost() && (p.axes > 1 || c.borrowable(p.device) == nil) {
 		return p.roundTrip(ctx, c.Arrays[signal.Name], c.Arrays[spectrum.Name], inverse)
 	}
 	return c.run(ctx, p.device)

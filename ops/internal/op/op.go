@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/shaders"
@@ -12,7 +13,18 @@ import (
 
 // Kernel returns the built-in shader of a name such as "tomo/mask". See engine.Kernel for work and constants.
 func Kernel(name string, work int, constants ...any) engine.Kernel {
-	return engine.Kernel{Name: name, SPIRV: shaders.SPIRV(name), Work: work, Constants: constants}
+	return engine.Kernel{Name: name, SPIRV: module(name), Work: work, Constants: constants}
+}
+
+// modules has one copy of each shader, which nobody writes. A copy for each dispatch would be most of a recording's cost.
+var modules sync.Map
+
+func module(name string) []byte {
+	code, ok := modules.Load(name)
+	if !ok {
+		code, _ = modules.LoadOrStore(name, shaders.SPIRV(name))
+	}
+	return code.([]byte)
 }
 
 // NaNKernel is Kernel for a shader that decides by the bits of a result which may be NaN or infinite.
