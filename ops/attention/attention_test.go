@@ -71,6 +71,19 @@ func TestNaNStaysWhereItIsUsed(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) { check(t, dev, p, p.Value) })
 }
 
+// The sample has one corner on the map, so a kernel that gave the others a factor of zero would make NaN.
+func TestInfinityAtABorder(t *testing.T) {
+	p := sizes{batch: 1, heads: 1, channels: 32, queries: 1, points: 1, maps: []int{1, 1}}.random(4)
+	p.Locations[0], p.Locations[1], p.Weights[0] = 0.25, 0.75, 1
+	p.Value[3], p.gradOutput[5] = float32(math.Inf(1)), float32(math.Inf(-1))
+	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
+		got := stage(t, dev, p, p.Value).run(t, dev, attention.Options{})
+		if got.output[3] != p.Value[3] || got.value[5] != p.gradOutput[5] {
+			t.Errorf("the output is %g and the value gradient %g, want +Inf and -Inf", got.output[3], got.value[5])
+		}
+	})
+}
+
 func TestWholeCoordinateTakesTheHigherCell(t *testing.T) {
 	p := sizes{batch: 1, heads: 1, channels: 1, queries: 16, points: 1, maps: []int{4, 4}}.random(5)
 	for q := range p.Queries {

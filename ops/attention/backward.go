@@ -76,6 +76,12 @@ func differentiate[T engine.Element, F op.Real](r *engine.Recorder, call op.Call
 	}
 
 	b := backward[F]{r: r, dst: dst, gradOutput: gradOutput, locations: locations, weights: weights}
+	if suitsLaneWalk(r, p) {
+		for piece := range p.pieces(r, p.storage.bytes(), p.locationBytes()) {
+			walkByLanes(b, piece, value)
+		}
+		return dst
+	}
 	for piece := range p.pieces(r, p.storage.bytes(), b.scratchCost(slopeReals*op.SizeOf[F]()*p.rowSamples())) {
 		sampleGradients(b, piece, value)
 	}

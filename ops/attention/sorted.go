@@ -43,12 +43,6 @@ func newSumming(r *engine.Recorder, p problem) summing {
 // addInOrder adds every sample to the value gradient without atomics, so that the order of each sum, and with it
 // every rounding, depends on nothing but the input.
 func (b backward[F]) addInOrder(p problem) {
-	if suitsLaneWalk(b.r, p) {
-		for piece := range p.pieces(b.r, op.SizeOf[F](), p.locationBytes()) {
-			b.addByLaneWalk(piece)
-		}
-		return
-	}
 	s := newSumming(b.r, p)
 	recordRowBytes := recordReals * op.SizeOf[F]() * (p.points + op.CeilDiv(p.points*p.channels, s.leastChunk))
 	for piece := range p.pieces(b.r, op.SizeOf[F](), max(p.locationBytes(), b.scratchCost(recordRowBytes))) {

@@ -10,10 +10,11 @@ import (
 const (
 	walkSamples      = 1 << 13 // the most of one map in a dispatch, since a thread loops over them
 	laneWalkQueries  = 64      // GROUP_ROWS in walk_lanes.comp
-	laneWalkCrowding = 1024    // the most samples for each pixel, on average: longer sums stay accurate only in chunks
+	laneWalkBindings = 7
+	laneWalkCrowding = 1024 // the most samples for each pixel, on average: longer sums stay accurate only in chunks
 )
 
-// Times on a processor, in those of a sample in walk_lanes.comp.
+// Times on a processor, in those of adding a sample in walk_lanes.comp.
 const (
 	walkCost = 5 // of a sample in walk.glsl
 	sortCost = 3 // of a sample that is sorted
@@ -55,10 +56,10 @@ func (b backward[F]) addByWalk(l layout, p piece, index int) {
 	}
 }
 
-// suitsLaneWalk reports whether every level can go through the kernel with lavapipe's vector loads and stores.
+// suitsLaneWalk reports whether a whole backward pass should go through the one kernel with lavapipe's vector loads and stores.
 func suitsLaneWalk(r *engine.Recorder, p problem) bool {
-	p.storage = p.storage.sums() // the gradient stands in the value's place
-	if !suitsLanes(r, p) || r.Device().Info().Limits.GroupInvocations < laneWalkQueries*op.Lanes {
+	limits := r.Device().Info().Limits
+	if !suitsLanes(r, p) || limits.GroupInvocations < laneWalkQueries*op.Lanes || limits.Bindings < laneWalkBindings {
 		return false
 	}
 	for _, level := range p.levels {
@@ -71,17 +72,34 @@ func suitsLaneWalk(r *engine.Recorder, p problem) bool {
 	return samples*cores < (sortCost*samples+cellCost*p.pixels)*p.batch*p.heads
 }
 
-// addByLaneWalk adds every level to the value gradient, with a group for each head of each batch item.
-func (b backward[F]) addByLaneWalk(p piece) {
+// walkByLanes records all three gradients of a piece, with a group for each head of each batch item.
+func walkByLanes[T engine.Element, F op.Real](b backward[F], p piece, value *engine.Tensor[T]) {
+	gradValue := b.dst.Value.Slice(p.items.from, p.items.to)
+	if p.part.from == 0 {
+		zeroByLanes(b.r, gradValue)
+	}
 	units := p.channels / op.Lanes
-	work := p.rowSamples() * (sampleWork + 8*units*unitWork) / op.Lanes
-	kernel := op.Kernel("attention/walk_lanes", work, units, p.rowSamples())
 	grid := engine.Grid{p.items.len() * p.heads * laneWalkQueries * op.Lanes}
-	for _, pass := range p.passes(units) {
+	params := p.passes(units)[0].params
+	// Taking a lane's worth of each row's samples at a time keeps the code, and the coarse levels, in a core's caches.
+	for params.FirstSample = 0; params.FirstSample < p.rowSamples(); params.FirstSample += op.Lanes {
+		samples := min(op.Lanes, p.rowSamples()-params.FirstSample)
+		kernel := op.Kernel("attention/walk_lanes", sampleWork+12*units*unitWork, units, samples)
 		for from := 0; from < p.part.len(); from += laneWalkQueries {
-			pass.params.Rows = min(from+laneWalkQueries, p.part.len()) * p.heads
-			b.r.Dispatch(kernel, grid, pass.params, cut(b.dst.Value, p.items, pass.window),
-				engine.Reinterpret[uint64](rowsOf(p, b.locations)), rowsOf(p, b.weights), rowsOf(p, b.gradOutput))
+			params.Rows = min(from+laneWalkQueries, p.part.len()) * p.heads
+			b.r.Dispatch(kernel, grid, params, value.Slice(p.items.from, p.items.to),
+				engine.Reinterpret[uint64](rowsOf(p, b.locations)), rowsOf(p, b.gradOutput), rowsOf(p, b.weights),
+				gradValue, engine.Reinterpret[uint64](rowsOf(p, b.dst.Locations)), rowsOf(p, b.dst.Weights))
 		}
 	}
+}
+
+func zeroByLanes[F op.Real](r *engine.Recorder, t *engine.Tensor[F]) {
+	const run = 256 // RUN in zero_lanes.comp
+	units := t.Len() / op.Lanes
+	if units < run {
+		r.Zero(t)
+		return
+	}
+	r.Dispatch(op.Kernel("attention/zero_lanes", run), engine.Grid{op.CeilDiv(units, run) * op.Lanes}, units, engine.Reinterpret[uint64](t))
 }

@@ -7,22 +7,33 @@
 #include "../include/lanes.glsl"
 #include "pass.glsl"
 
-// A kernel that writes to the value's binding, or has larger groups, says so before it includes this.
+// A kernel with larger groups says so before it includes this.
 #ifndef GROUP_ROWS
 #define GROUP_ROWS 1
-#endif
-#ifndef VALUE_ACCESS
-#define VALUE_ACCESS readonly
 #endif
 
 layout(local_size_x = GROUP_ROWS * LANES) in;
 layout(constant_id = 0) const uint UNITS = 1;
 layout(constant_id = 1) const uint SAMPLES = 1; // of the pass
 
-layout(binding = 0) VALUE_ACCESS buffer Value { float value[]; };
+layout(binding = 0) readonly buffer Value { float value[]; };
 layout(binding = 1) readonly buffer Locations { uint64_t locations[]; };
 
-DEFINE_RUN_LOAD(valueRun, float, value, 4)
+// Defines `float name(uint first, uint unit)`, which gives each lane its channel of unit first + unit. It is
+// DEFINE_RUN_LOAD with one mask for all the units of a head, which leaves each load a single instruction.
+#define FIRST_UNIT(first) ((first) & (1u << 25) - 1)
+#define DEFINE_UNIT_LOAD(name, array) \
+    float name(uint first, uint unit) { \
+        uint at = (FIRST_UNIT(first) + unit) * LANES; \
+        float own = array[at]; \
+        [[unroll]] for (uint i = 1; i < LANES; i++) { \
+            float other = array[at + i]; \
+            own = LANE == i ? other : own; \
+        } \
+        return own; \
+    }
+
+DEFINE_UNIT_LOAD(valueUnit, value)
 
 const uint ROUNDS = (SAMPLES + LANES - 1) / LANES;
 
@@ -31,10 +42,38 @@ uint ownSample(uint round) { return firstSample + min(round * LANES + LANE, SAMP
 
 Sample locateOwn(uint row, uint s) { return sampleAt(complexOf(locations[row * rowSamples + s]), s, originOf(row)); }
 
-// Returns a unit at a corner of the sample that a lane holds. An absent corner gives some other.
-#define UNIT_AT(corner, holder, unit) valueRun((subgroupBroadcast(corner, holder) + (unit)) * LANES)
+// Returns a unit at a corner of the sample that a lane holds.
+#define UNIT_AT(corner, holder, unit) valueUnit(subgroupBroadcast(corner, holder), unit)
 
-uvec4 readable(uvec4 corners) { return mix(corners, uvec4(0), equal(corners, uvec4(ABSENT))); }
+// Gives every lane what one holds. A broadcast would leave the vector registers and come back.
+#define FROM_LANE(x, holder) subgroupShuffle(x, LANE / LANES + holder)
+
+// A factor of zero would not do, since the other operand may be NaN.
+float masked(float x, uint mask) { return uintBitsToFloat(floatBitsToUint(x) & mask); }
+
+// A sample as four terms, none of which needs a mask of its own.
+struct Terms {
+    uvec4 corners;
+    vec4 factors;
+    uint mask; // zero for a dead sample, whose factors are zero too
+};
+
+// Sends an absent corner to its partner, and gives each half of the partner's factor.
+void shareWithAbsent(inout Terms terms, uvec4 partners, vec4 partnerFactors) {
+    bvec4 absent = equal(terms.corners, uvec4(ABSENT));
+    terms.factors = mix(terms.factors, 0.5 * terms.factors, equal(partners, uvec4(ABSENT)));
+    terms.factors = mix(terms.factors, 0.5 * partnerFactors, absent);
+    terms.corners = mix(terms.corners, partners, absent);
+}
+
+// A dead sample's corners are all `spare`.
+Terms termsOf(uvec4 corners, vec4 factors, uint spare) {
+    Terms terms = Terms(corners, factors, ~0u);
+    shareWithAbsent(terms, terms.corners.yxwz, terms.factors.yxwz);
+    shareWithAbsent(terms, terms.corners.zwxy, terms.factors.zwxy);
+    bvec4 dead = bvec4(terms.corners.x == ABSENT);
+    return Terms(mix(terms.corners, uvec4(spare), dead), mix(terms.factors, vec4(0.0), dead), dead.x ? 0u : ~0u);
+}
 
 // Calls a macro for each lane that has a sample of its own in a round.
 #define FOR_LANE(holder, body) if (round * LANES + holder < SAMPLES) { body(holder) }

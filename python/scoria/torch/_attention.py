@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from .._arguments import integer
+from .._device import get_device
 from .._errors import ArgumentError, ArgumentTypeError
 from . import _onnx
 from ._ops import define
@@ -45,7 +46,9 @@ def _run(op: str, outputs: dict[str, Tensor], inputs: Sequence[Any], grad_output
         "weights": weights,
     }
     options = {} if grad_output is None else {"reproducible": torch.are_deterministic_algorithms_enabled()}
-    run(op, outputs, named, floats=floats, as_stored=["value"] if floats == torch.float32 else [], **options)
+    # 16 bits halve a GPU's traffic. A processor is much faster on float32, even with the conversion.
+    reads_halves = floats == torch.float32 and get_device().info.kind != "cpu"
+    run(op, outputs, named, floats=floats, as_stored=["value"] if reads_halves else [], **options)
 
 
 def _check_levels_fill_value(shapes: Tensor, pixels: int) -> None:
