@@ -92,9 +92,14 @@ func backprojectBeam(r *engine.Recorder, c op.Call, dst, rows *engine.Tensor[flo
 		b.params.CircleRadius = float32(opts.radius(g))
 	}
 	for first, count := 0, dst.Shape()[0]; first < count && !c.Failed(); first += blockSlices {
-		if inBlock := min(blockSlices, count-first); b.suitsLanes(inBlock) {
+		switch inBlock := min(blockSlices, count-first); {
+		case b.suitsPatches(inBlock):
+			for slice := range inBlock {
+				b.sliceInPatches(first + slice)
+			}
+		case b.suitsLanes(inBlock):
 			b.blockInLanes(first, inBlock)
-		} else {
+		default:
 			b.block(first, inBlock)
 		}
 	}
@@ -162,7 +167,7 @@ type packedRun struct {
 // packRuns packs each run of angles in turn.
 func (b beamBackprojection) packRuns(layout packing) iter.Seq[packedRun] {
 	angles, bins := b.rows.Shape()[1], b.rows.Shape()[2]
-	image, room := layout.room*(bins+2*beamBorder), spanFloats(b.r)
+	image, room := layout.room*(bins+2*beamBorder), spanFloats(b.r)-op.Lanes
 	if image > room {
 		b.c.Failf("%d slices see %d rows of %d bins, at most %d in one binding on this device",
 			blockSlices, layout.room, bins, room/(bins+2*beamBorder))
@@ -176,7 +181,7 @@ func (b beamBackprojection) packRuns(layout packing) iter.Seq[packedRun] {
 			p := b.params
 			p.AngleCount, p.Accumulate = min(step, angles-from), p.Accumulate || from > 0
 			p.FirstRow, p.PackedRows = layout.first-b.origin, layout.rows
-			packed := engine.Scratch[float32](b.r, p.AngleCount*image)
+			packed := engine.Scratch[float32](b.r, p.AngleCount*image+op.Lanes) // a vector load may reach past the end
 			b.pack(packed, layout, from, p.AngleCount)
 			if !yield(packedRun{packed, b.rays.Slice(from, from+p.AngleCount), p}) {
 				return

@@ -71,6 +71,20 @@ func TestRandomBeams(t *testing.T) {
 	})
 }
 
+// The kernels with vector loads are at their limits here, and just past them.
+func TestTheWidestBeams(t *testing.T) {
+	gputest.EachDriver(t, engine.Options{}, func(t *testing.T, dev *engine.Device) {
+		for _, distance := range []float64{50.2, 48.7, 45} {
+			for _, beam := range []tomo.Beam{{}, {Rows: 60, CentreRow: 1.5, FirstSlice: 20, Slices: 16}} {
+				beam.SourceDistance = distance
+				g := tomo.Geometry{Bins: 70, Angles: scansim.Degrees(0, 17, 21), Height: 41, Width: 43, Beam: beam}
+				rows, opts := noise(1, max(beam.Rows, 2)*21*70), tomo.BackprojectOptions{Circle: true, Radius: 20.01}
+				wantBeamSlices(t, backprojectBeam(t, dev, rows, g, opts), rows, g, opts.Radius)
+			}
+		}
+	})
+}
+
 func TestBeamsPastABinding(t *testing.T) {
 	cone := tomo.Beam{SourceDistance: 200, Rows: 9, CentreRow: 3.4, FirstSlice: -30, Slices: 71}
 	gputest.EachWith(t, func(o *engine.Options) { o.Limits.BindingBytes = 40 << 10 }, func(t *testing.T, dev *engine.Device) {

@@ -7,23 +7,37 @@ import (
 	"github.com/scoria/scoria/ops/internal/op"
 )
 
-// The sizes of shaders/tomo/beam_backproject_lanes.comp.
+// The sizes of shaders/tomo/beam_lanes.glsl.
 const (
-	laneTile          = 8
-	laneAngles        = 8
+	laneTile   = 8
+	laneAngles = 8
+	// The most rows that a cone's shadow may move from slice to slice, and columns a fan's from pixel to pixel.
 	laneMagnification = 1.7
+	laneSpread        = 2.2
 )
 
 // suitsLanes reports whether a block of so many slices goes to the kernel whose lanes are slices. For a cone that does
 // not depend on the block, since the two kernels round differently.
 func (b beamBackprojection) suitsLanes(count int) bool {
-	if !op.HasVectorAccess(b.r.Device().Info()) || b.laneBandRows(blockSlices) == 0 {
+	if !b.hasLanes() {
 		return false
 	}
 	if b.beam.IsCone() {
 		return b.magnifications[1] <= laneMagnification
 	}
 	return count > 1
+}
+
+func (b beamBackprojection) hasLanes() bool {
+	return op.HasVectorAccess(b.r.Device().Info()) && b.laneBandRows(blockSlices) > 0
+}
+
+// suitsPatches reports whether so many slices go, one at a time, to the kernel whose lanes are a patch of pixels.
+func (b beamBackprojection) suitsPatches(count int) bool {
+	const patch = 4 // pixels by which one may reach past the circle
+	most := b.magnifications[1]
+	slant := most - 1 + patch*most/b.beam.SourceDistance
+	return b.hasLanes() && !b.beam.IsCone() && count <= op.Lanes/2 && most*math.Hypot(1, slant) <= laneSpread
 }
 
 // laneBandRows is how many rows of pixels have sums that fit a binding.
@@ -38,10 +52,29 @@ type laneBand struct {
 	tiles     *engine.Tensor[int32] // nil if none meets the circle
 }
 
+// A laneKernel is one of the kernels of shaders/tomo/beam_lanes.glsl, with the layouts that it takes.
+type laneKernel struct {
+	kernel        engine.Kernel
+	groups, depth int // for each tile, and the sums for each pixel
+	layout        packing
+}
+
 // blockInLanes records count slices from first on.
 func (b beamBackprojection) blockInLanes(first, count int) {
 	runs := op.CeilPowerOfTwo(op.CeilDiv(count, op.Lanes))
-	depth, width, height := runs*op.Lanes, b.params.Size[0], b.params.Size[1]
+	layout := b.lanePacking(first, runs*op.Lanes)
+	kernel := op.Kernel("tomo/beam_backproject_lanes", beamUpdateWork*runs*laneAngles, runs, b.beam.IsCone(), layout.columnStep)
+	b.recordLanes(laneKernel{kernel, laneTile * laneTile, runs * op.Lanes, layout}, first, count)
+}
+
+// sliceInPatches records one slice of a fan.
+func (b beamBackprojection) sliceInPatches(slice int) {
+	kernel := op.Kernel("tomo/beam_fan_lanes", beamUpdateWork*laneTile*laneAngles)
+	b.recordLanes(laneKernel{kernel, 1, 1, packing{first: slice, rows: 1, room: 1, columnStep: 1}}, slice, 1)
+}
+
+func (b beamBackprojection) recordLanes(k laneKernel, first, count int) {
+	depth, width, height := k.depth, b.params.Size[0], b.params.Size[1]
 	var bands []laneBand
 	for top, step := 0, b.laneBandRows(depth); top < height; top += step {
 		band := laneBand{top: top, rows: min(step, height-top)}
@@ -56,15 +89,13 @@ func (b beamBackprojection) blockInLanes(first, count int) {
 		bands = append(bands, band)
 	}
 
-	layout := b.lanePacking(first, depth)
-	kernel := op.Kernel("tomo/beam_backproject_lanes", beamUpdateWork*runs*laneAngles, runs, b.beam.IsCone(), laneAngles, layout.columnStep)
-	for run := range b.packRuns(layout) {
+	for run := range b.packRuns(k.layout) {
 		p := run.params
 		p.FirstSlice = b.beam.FirstSlice + first - b.origin
 		for p.FirstAngle = 0; p.FirstAngle < p.AngleCount; p.FirstAngle += laneAngles {
 			for _, band := range bands {
 				if p.Top = band.top; band.tiles != nil {
-					b.r.Dispatch(kernel, engine.Grid{op.Lanes * laneTile * laneTile, band.tiles.Len() / 2}, p,
+					b.r.Dispatch(k.kernel, engine.Grid{op.Lanes * k.groups, band.tiles.Len() / 2}, p,
 						band.sums, run.packed, run.rays, band.tiles, engine.Reinterpret[uint64](band.sums))
 				}
 			}

@@ -1,12 +1,13 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// Moves a band of pixels between some slices and the sums of beam_backproject_lanes.comp.
+// Moves a band of pixels between some slices and the sums of beam_lanes.glsl.
 //
 // slices: sliceCount bands that are sliceStride apart, from offset on. Those written are zero outside the circle.
-// sums:   (tiles down, tiles across, TILE, TILE, depth), of which the slices are those from firstSlice on.
+// sums:   (tiles down, tiles across, TILE * TILE, depth), of which the slices are those from firstSlice on.
 // One thread for each pixel.
 
 #include "../include/dispatch.glsl"
+#include "beam_tile.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const bool TO_SLICES = true;
@@ -27,10 +28,8 @@ layout(push_constant) uniform Params {
 layout(binding = 0) buffer Slices { float slices[]; };
 layout(binding = 1) buffer Sums { float sums[]; };
 
-const int TILE = 8;
-
 void main() {
-    ivec2 pixel = ivec2(THREAD_ID.xy);
+    ivec2 pixel = TILE * ivec2(GROUP_ID.xy) + placeInTile(int(gl_LocalInvocationIndex));
     if (any(greaterThanEqual(pixel, size))) {
         return;
     }
