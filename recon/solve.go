@@ -192,7 +192,7 @@ type solverResults struct {
 func (r *solverResults) add(solution tomo.Solution, sinograms []float32) {
 	squares, residual := 0.0, solution.Residuals[len(solution.Residuals)-1]
 	for _, ray := range sinograms {
-		if value := float64(ray); !math.IsNaN(value) {
+		if value := float64(ray); math.Abs(value) <= math.MaxFloat32 {
 			squares += value * value
 		}
 	}

@@ -67,7 +67,7 @@ func projections() []projection {
 		g.Beam = b
 		return g
 	}
-	wobbling := tomo.Geometry{Bins: 17, Angles: awkwardAngles(3), Axis: []float64{7.5, 9, 8.2}, Grid: tomo.Silx}
+	wobbling := tomo.Geometry{Bins: 17, Angles: awkwardAngles(3), Axis: []float64{7.5, 9, 8.2}, Height: 30, Grid: tomo.Silx}
 	return []projection{
 		{"parallel", plain, 1},
 		{"parallel stack", plain, 11},
@@ -79,6 +79,8 @@ func projections() []projection {
 		{"source at the corner", with(tomo.FanBeam(20.8)), 3},
 		{"cone", with(tomo.ConeBeam(45, 7)), 0},
 		{"deep cone", with(tomo.Beam{SourceDistance: 52, Rows: 19, CentreRow: 5.6, FirstSlice: -3, Slices: 21}), 0},
+		{"shallow cone, magnified", with(tomo.Beam{SourceDistance: 41, Rows: 9, CentreRow: 3, FirstSlice: -1, Slices: 11}), 0},
+		{"deep cone, magnified", with(tomo.ConeBeam(41, 27)), 0},
 		{"deep cone from near", with(tomo.Beam{SourceDistance: 21, Rows: 16, CentreRow: 20, Slices: 17}), 0},
 		{"cone off centre", with(tomo.Beam{SourceDistance: 23, Rows: 5, CentreRow: -2.3, FirstSlice: -2, Slices: 11}), 0},
 	}

@@ -135,24 +135,28 @@ func (p projector) entryWork() int {
 	if p.g.Beam.IsCone() {
 		floats = 2
 	}
-	if p.info.Kind == engine.CPU {
-		return 100 * floats
+	switch {
+	case op.HasVectorAccess(p.info):
+		return 200 * floats
+	case p.info.Kind == engine.CPU:
+		return 1000 * floats
 	}
 	return 16 + 8*floats
 }
 
 // forward sets rays to the line integrals through volume.
 func (p projector) forward(r *engine.Recorder, rays, volume *engine.Tensor[float32]) {
-	record := p.forwardPlainly
-	switch {
-	case p.lanes:
-		record = p.forwardInLanes
-	case p.coneFitsLanes():
-		record = p.forwardConeInLanes
-	}
 	for _, block := range p.blocks(r, volume, rays) {
 		block.Accumulate = block.Top > 0
-		record(r, block)
+		// Unrolled kernels take every ray through every step, which does not pay in a band that most of them miss.
+		switch filled := block.steps()*block.Bins <= 3*block.Size[0]*block.Size[1]; {
+		case filled && p.lanes:
+			p.forwardInLanes(r, block)
+		case filled && p.coneFitsLanes():
+			p.forwardConeInLanes(r, block)
+		default:
+			p.forwardPlainly(r, block)
+		}
 	}
 }
 

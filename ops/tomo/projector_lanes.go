@@ -11,9 +11,9 @@ import (
 // longer to compile, and fall out of the processor's caches.
 const (
 	entriesPerLanePass   = 32
-	coneTermsPerLanePass = 8 // steps or angles
+	coneTermsPerLanePass = 8 // steps or angles, and half as many where a window has three runs
 	// The widest shadows of a voxel, in bins, that the adjoints take.
-	mostLaneTaps, mostConeLaneTaps = 8, 4
+	mostLaneTaps, mostConeLaneTaps = 8, 6
 )
 
 // asWords views floats as the kernels with vector stores write them.
@@ -38,9 +38,10 @@ func (p projector) adjointInLanes(r *engine.Recorder, b matrixBlock) {
 	}
 }
 
-// coneFitsLanes reports whether a cone is deep enough for the windows of shaders/tomo/project_cone_lanes.glsl.
+// coneFitsLanes reports whether a cone is deep enough for the runs of shaders/tomo/project_cone_lanes.glsl.
 func (p projector) coneFitsLanes() bool {
-	return p.g.Beam.IsCone() && op.HasVectorAccess(p.info) && min(p.volumeDepth, p.rayDepth) >= 2*op.Lanes
+	return p.g.Beam.IsCone() && op.HasVectorAccess(p.info) && min(p.volumeDepth, p.rayDepth) >= op.Lanes &&
+		p.volumeShape()[1] > 1
 }
 
 // rowsUnder bounds the rows whose rays pass through some height in voxels, with room for rounding.
@@ -49,9 +50,12 @@ func (p projector) rowsUnder(height int) int {
 	return int(math.Ceil(float64(height)*distance/(distance-p.reach()) + 0.01))
 }
 
-// shadowFitsWindow reports whether the shadow of a run of voxels does. It does not if the source is near.
+// windowRuns is how many runs of rows hold the shadow of a run of voxels.
+func (p projector) windowRuns() int { return op.CeilDiv(p.rowsUnder(op.Lanes-1)+p.rowsUnder(2), op.Lanes) }
+
+// shadowFitsWindow reports whether the adjoint can hold that shadow. It cannot if the source is near.
 func (p projector) shadowFitsWindow() bool {
-	return p.widestShadow() <= min(mostConeLaneTaps, p.g.Bins) && p.rowsUnder(op.Lanes-1)+p.rowsUnder(2) <= 2*op.Lanes
+	return p.widestShadow() <= min(mostConeLaneTaps, p.g.Bins) && p.windowRuns() <= 3
 }
 
 func (p projector) coneLaneWork() int { return coneTermsPerLanePass * op.Lanes * p.entryWork() / 2 }
@@ -64,10 +68,15 @@ func (p projector) forwardConeInLanes(r *engine.Recorder, b matrixBlock) {
 }
 
 func (p projector) adjointConeInLanes(r *engine.Recorder, b matrixBlock) {
-	k := op.Kernel("tomo/project_cone_pixels_lanes", p.coneLaneWork(), true, coneTermsPerLanePass, p.widestShadow(), p.rowsUnder(2))
-	gained := engine.Scratch[float32](r, min(coneTermsPerLanePass, b.Angles), b.Bins, b.RayDepth)
-	for params := range b.passes(b.Angles, coneTermsPerLanePass) {
-		rays := engine.Grid{b.Bins * b.RayDepth, params.End - params.First}
+	runs := p.windowRuns()
+	step := coneTermsPerLanePass / (runs - 1)
+	k := op.Kernel("tomo/project_cone_pixels_lanes", p.coneLaneWork(), true, step, runs, p.widestShadow(), p.rowsUnder(2))
+	// A pass takes fewer angles where they would leave no room for the last window.
+	spare, perAngle := runs*op.Lanes, b.Bins*b.RayDepth
+	step = max(min(step, b.Angles, (p.info.Limits.BindingBytes/floatBytes-spare)/perAngle), 1)
+	gained := engine.Scratch[float32](r, step*perAngle+spare)
+	for params := range b.passes(b.Angles, step) {
+		rays := engine.Grid{perAngle, params.End - params.First}
 		r.Dispatch(op.Kernel("tomo/project_gain_lanes", 0, true), rays, params, gained, b.rays, b.views)
 		r.Dispatch(k, engine.Grid{b.VolumeDepth, op.CeilDiv(b.Size[0], op.Lanes), b.Size[1]}, params, b.volume, gained, b.views)
 	}

@@ -247,7 +247,7 @@ func (s *solverSteps) gradientScale() float64 { return 0.15 * float64(len(s.g.An
 // of which a voxel gathers the square root of the angles. The factor gave about the least error at every level of noise.
 func (s *solverSteps) roughWeight() float64 {
 	_, rays := s.problemLens()
-	return 0.35 * math.Sqrt(float64(len(s.g.Angles))) / float64(rays)
+	return 0.4 * math.Sqrt(float64(len(s.g.Angles))) / float64(rays)
 }
 
 // tvWeights returns those of the first problems of a batch, in the data's units.

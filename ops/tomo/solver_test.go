@@ -196,6 +196,22 @@ func TestSolverReportsEachIterationAndStops(t *testing.T) {
 	}
 }
 
+func TestSolverBytesIsWhatASolverTakes(t *testing.T) {
+	dev := anyDevice(t)
+	g, opts := tomo.Geometry{Bins: 200, Angles: tomo.HalfTurn(90), Beam: tomo.ConeBeam(500, 20)}, tomo.SolverOptions{Algorithm: tomo.TV}
+	want, err := tomo.SolverBytes(dev, g, 0, opts)
+	gputest.Check(t, err)
+	before := dev.Usage().UsedBytes
+	solver, err := tomo.NewSolver(dev, g, 0, opts)
+	gputest.Check(t, err)
+	if got := dev.Usage().UsedBytes - before; math.Abs(float64(got-want)) > 0.01*float64(want) {
+		t.Errorf("it takes %d bytes, want %d", got, want)
+	}
+	if solver.Close(); dev.Usage().UsedBytes != before {
+		t.Errorf("%d bytes are left after Close", dev.Usage().UsedBytes-before)
+	}
+}
+
 func TestSolverRefusals(t *testing.T) {
 	dev, g := anyDevice(t), fewViews(tomo.Beam{}, 1).g
 	for want, opts := range map[string]tomo.SolverOptions{

@@ -7,13 +7,14 @@
 
 float row;
 
-// Rays are under two voxels apart, so a window holds both neighbours of every lane's height.
+// Rays are under two voxels apart, so two runs hold both neighbours of every lane's height.
 float sampleColumn(int column, float width) {
     float below = clamp(floor((row + firstV) * width - firstZ), 0.0, float(volumeDepth - 2));
-    int slice = wholeOf(below), start = windowStart(slice, volumeDepth);
-    vec2 window = windowAt(column + start);
-    return heightShare(row, below, width) * pick(window, slice - start)
-        + heightShare(row, below + 1.0, width) * pick(window, slice - start + 1);
+    int voxel = column + wholeOf(below);
+    int start = min(subgroupBroadcast(voxel, 0), size.x * size.y * volumeDepth - RUNS * int(LANES));
+    vec3 window = windowAt(start);
+    return heightShare(row, below, width) * pick(window, voxel - start)
+        + heightShare(row, below + 1.0, width) * pick(window, voxel - start + 1);
 }
 
 void main() {

@@ -56,10 +56,12 @@ void main() {
         return;
     }
     vec2 point = pointOf(vec2(place / volumeDepth, row));
-    int last = inCircle(point) ? end : first;
+    int depth = place % volumeDepth;
     Stack sum = Stack(0.0);
-    for (int angle = first; angle < last; angle++) {
-        sum += sumOfView(angle, point, place % volumeDepth);
+    if (inCircle(point)) {
+        for (int angle = first; angle < end; angle++) {
+            sum += sumOfView(angle, point, depth);
+        }
     }
     int at = row * size.x * volumeDepth + place;
     if (accumulate) {
