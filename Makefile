@@ -80,6 +80,7 @@ test-current:
 		-run 'Golden|Silx' -skip '//floor|///floor'
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/fft ./ops/attention ./ops/interp ./ops/points \
 		-run '/lavapipe/^software$$' -skip 'Large|Longest|EveryLength|AnyAxes|Tuned'
+	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/array -run ReductionsOfLong
 	VK_ICD_FILENAMES="$(CURRENT_LAVAPIPE)" SCORIA_TEST_DEVICE=lavapipe go test ./ops/tomo \
 		-run '(Lanes|Beam|ConeInParts|AddAndAxis|Fourier|Project|Solvers)/lavapipe/^software$$'
 

@@ -9,7 +9,7 @@ import (
 
 // The reductions of ops/array are here for their checks.
 func init() {
-	const count, bins, greatest = 100_003, 250, 1000
+	const count, bins, greatest = 300_007, 250, 1000
 	register(step("sum", Op{
 		record: func(r *recording) { array.Sum(r.Recorder, r.float("dst"), r.float("src")) },
 		compare: func(c Call) float64 {

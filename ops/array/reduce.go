@@ -56,35 +56,56 @@ func reduce[T engine.Element](r *engine.Recorder, name string, dst, src *engine.
 	return dst
 }
 
-// kernel returns the device's kernel, with the elements and the threads in each of its tiles.
-func (how reduction) kernel(r *engine.Recorder) (k engine.Kernel, tileSize, tileThreads int) {
-	// A sum's error term is itself rounded, which short walks keep negligible. See serialTile for the odd length.
-	name, items, threads := "array/reduce_serial", 65*16, 1
-	if onHardware(r) {
-		name, items, threads = "array/reduce_tiled", 32, groupThreads
-	}
-	k = op.Kernel(name, 16*items, how.element, how.sum, how.finite)
+type reduceParams struct {
+	TileSize, Count, Tiles int
+	Last                   bool
+	FirstWord, LastWord    int
+}
+
+func (how reduction) kernel(name string, items int) engine.Kernel {
+	k := op.Kernel(name, 16*items, how.element, how.sum, how.finite)
 	k.PreserveNaN = how.sum // to see an overflow
-	return k, items * threads, threads
+	return k
+}
+
+// minLanesLen is about where the kernel with vector loads saves as much in a few runs as it takes to compile.
+const minLanesLen = 1 << 18
+
+// shrinkByLanes returns a far shorter array with the same result: a pair for each whole tile, and then the rest of src.
+func (how reduction) shrinkByLanes(r *engine.Recorder, src *engine.Tensor[uint32]) *engine.Tensor[uint32] {
+	const runs = 32 // RUNS
+	const tileSize = runs * op.Lanes
+	tiles, rest := src.Len()/tileSize, src.Len()%tileSize
+	shorter := engine.Scratch[uint32](r, 2*tiles+rest)
+	for from, to := range r.Split(tiles, 4*tileSize, 8) {
+		r.Dispatch(how.kernel("array/reduce_lanes", runs), engine.Grid{(to - from) * op.Lanes}, reduceParams{},
+			shorter.Slice(2*from, 2*to), src.Slice(from*tileSize, to*tileSize))
+	}
+	r.Copy(shorter.Slice(2*tiles, shorter.Len()), src.Slice(tiles*tileSize, src.Len()))
+	return shorter
 }
 
 // record reduces each tile to a pair, and those pairs in turn, until one tile is left.
 func (how reduction) record(r *engine.Recorder, dst, src *engine.Tensor[uint32]) {
-	type params struct {
-		TileSize, Count, Tiles int
-		Last                   bool
-		FirstWord, LastWord    int
+	if src.Len() >= minLanesLen && op.HasVectorAccess(r.Device().Info()) {
+		src = how.shrinkByLanes(r, src)
 	}
-	kernel, tileSize, tileThreads := how.kernel(r)
+	// A sum's error term is itself rounded, which short walks keep negligible. See serialTile for the odd length.
+	name, items, tileThreads := "array/reduce_serial", 65*16, 1
+	if onHardware(r) {
+		name, items, tileThreads = "array/reduce_tiled", 32, groupThreads
+	}
+	kernel, tileSize := how.kernel(name, items), items*tileThreads
 	for r.Err() == nil {
 		pieces, tiles := cutIntoTiles(r, src.Len(), tileSize)
 		if tiles <= 1 {
-			r.Dispatch(kernel, engine.Grid{tileThreads}, params{tileSize, src.Len(), 1, true, how.firstWord, how.lastWord}, dst, src)
+			params := reduceParams{tileSize, src.Len(), 1, true, how.firstWord, how.lastWord}
+			r.Dispatch(kernel, engine.Grid{tileThreads}, params, dst, src)
 			return
 		}
 		pairs := engine.Scratch[uint32](r, tiles, 2)
 		for _, p := range pieces {
-			r.Dispatch(kernel, engine.Grid{p.tiles * tileThreads}, params{tileSize, p.to - p.from, p.tiles, false, 0, 1},
+			r.Dispatch(kernel, engine.Grid{p.tiles * tileThreads}, reduceParams{tileSize, p.to - p.from, p.tiles, false, 0, 1},
 				p.tilesOf(pairs), p.of(src))
 		}
 		src = pairs.Reshape(-1)

@@ -69,9 +69,24 @@ func TestReductionsOfFloats(t *testing.T) {
 	})
 }
 
-func checkIntegers[T int32 | uint32](t *testing.T, dev *engine.Device, least, greatest T) {
+// On current lavapipe these sizes reach the kernel with vector loads.
+func TestReductionsOfLongArrays(t *testing.T) {
+	gputest.EachDriver(t, engine.Options{Limits: engine.Limits{BindingBytes: 600_000}}, func(t *testing.T, dev *engine.Device) {
+		const n = 1<<18 + 77
+		for _, at := range []int{70_005, n - 1} { // in a whole tile, and after the last
+			for _, special := range []float32{-7000, inf, nan} {
+				values := cancelling(n)
+				values[at] = special
+				checkSummary(t, dev, values)
+			}
+		}
+		checkIntegers[int32](t, dev, n, math.MinInt32, math.MaxInt32)
+	})
+}
+
+func checkIntegers[T int32 | uint32](t *testing.T, dev *engine.Device, longest int, least, greatest T) {
 	t.Helper()
-	for _, n := range []int{0, 3, 9001} {
+	for _, n := range []int{0, 3, longest} {
 		values, want := make([]T, n), []T{0, greatest, least}
 		for i, word := range randomWords(n, math.MaxUint32) {
 			values[i] = T(word)
@@ -89,8 +104,8 @@ func checkIntegers[T int32 | uint32](t *testing.T, dev *engine.Device, least, gr
 
 func TestReductionsOfIntegers(t *testing.T) {
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
-		checkIntegers[int32](t, dev, math.MinInt32, math.MaxInt32)
-		checkIntegers[uint32](t, dev, 0, math.MaxUint32)
+		checkIntegers[int32](t, dev, 9001, math.MinInt32, math.MaxInt32)
+		checkIntegers[uint32](t, dev, 9001, 0, math.MaxUint32)
 	})
 }
 

@@ -26,11 +26,11 @@ layout(binding = 2) readonly buffer Bounds { uint bounds[]; };
 shared uint tileCounts[SHARED_BINS];
 
 // Division may be some ulps off, so it gives only a guess. Products settle that, and they are equal on an edge.
-uint binOf(float offset, float span, float perUnit) {
+uint binOf(float offset, float span, float perUnit, float binCount) {
     float guess = floor(offset * perUnit);
-    precise float place = offset * float(bins), lower = guess * span, upper = (guess + 1) * span;
-    guess += place < lower ? -1 : place >= upper && span > 0 ? 1 : 0;
-    return uint(clamp(guess, 0, float(bins - 1)));
+    precise float place = offset * binCount, lower = guess * span, upper = (guess + 1) * span;
+    guess += float(all(bvec2(place >= upper, span > 0))) - float(place < lower);
+    return uint(clamp(int(guess), 0, int(bins) - 1));
 }
 
 void main() {
@@ -42,13 +42,14 @@ void main() {
         barrier();
     }
     Interval range = intervalOf(bounds[0], bounds[1]);
-    float perUnit = range.span > 0 ? float(bins) / range.span : 0;
+    float binCount = float(bins), perUnit = range.span > 0 ? binCount / range.span : 0;
     uint first = GROUP_ID.x * tileSize, end = range.finite ? min(first + tileSize, count) : 0;
     for (uint i = first + thread; i < end; i += group) {
         uint bits = src[i];
         float value = uintBitsToFloat(bits);
-        if (isFinite(bits) && value >= range.low && value <= range.high) {
-            uint bin = binOf(offsetIn(range, value), range.span, perUnit);
+        bool inside = all(bvec3(isFinite(bits), value >= range.low, value <= range.high)); // && would branch
+        uint bin = binOf(offsetIn(range, value), range.span, perUnit, binCount);
+        if (inside) {
             if (SHARED) {
                 atomicAdd(tileCounts[bin], 1);
             } else {

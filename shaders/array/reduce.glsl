@@ -1,4 +1,4 @@
-// What both reductions share. The input is cut into tiles, and each gives a pair of words: its least and greatest
+// What the reductions share. The input is cut into tiles, and each gives a pair of words: its least and greatest
 // element, or its sum and what rounding took from that. Reducing those pairs as elements gives the pair of the
 // whole, so one kernel serves every level.
 
