@@ -135,3 +135,86 @@ func ExampleDevice_Measure() {
 	fmt.Println(footprint.Bytes(), err)
 	// Output: 4096 <nil>
 }
+
+// Change a push constant between runs, with no new recording.
+func ExampleParam() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	code, _ := os.ReadFile("testdata/scale.spv") // dst[i] = gain * src[i], for i < count
+	var gain engine.Param[float32]
+	dst, _ := engine.Alloc[float32](dev, 3)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		r.Dispatch(engine.Kernel{SPIRV: code}, engine.Grid{3}, []any{3, &gain}, dst, engine.Constant(r, []float32{1, 2, 3}))
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, value := range []float32{10, -1} {
+		gain.Set(value)
+		if err := program.Run(ctx); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(dst.Download(ctx))
+	}
+	// Output:
+	// [10 20 30] <nil>
+	// [-1 -2 -3] <nil>
+}
+
+// Stretch an image of two texels to four, by sampling it.
+func ExampleAllocImage() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	code, _ := os.ReadFile("testdata/paint.spv") // stores the samples of one image to another, shifted and scaled
+	small, _ := engine.AllocImage(dev, engine.R32Float, 1, 2)
+	large, _ := engine.AllocImage(dev, engine.R32Float, 1, 4)
+	texels, _ := engine.Alloc[float32](dev, 1, 4)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		r.CopyToImage(small, engine.Constant(r, []float32{3, 7}, 1, 2))
+		r.Dispatch(engine.Kernel{SPIRV: code}, large.Grid(), [2]float32{0, 1}, large, small.Sampled(engine.Nearest, engine.ClampEdge))
+		r.CopyFromImage(texels, large)
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(texels.Download(ctx))
+	// Output: [3 3 7 7] <nil>
+}
+
+// Let a tensor say how many threads to run, up to a bound.
+func ExampleRecorder_DispatchIndirect() {
+	ctx := context.Background()
+	dev, err := engine.Open(engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	code, _ := os.ReadFile("testdata/visit.spv") // each thread adds 1 to its own word
+	count, _ := engine.Upload(ctx, dev, []uint32{4})
+	visits, _ := engine.Alloc[uint32](dev, 6)
+	program, err := dev.Record(func(r *engine.Recorder) {
+		r.DispatchIndirect(engine.Kernel{SPIRV: code}, count, engine.Grid{6}, [3]int{6, 1, 1}, visits)
+	})
+	if err == nil {
+		err = program.Run(ctx)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(visits.Download(ctx))
+	// Output: [1 1 1 1 0 0] <nil>
+}

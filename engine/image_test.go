@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"encoding/xml"
 	"math"
 	"os"
@@ -110,6 +111,54 @@ func TestVolumesBesideBuffersAndUnalignedCopies(t *testing.T) {
 		wantContents(t, got, append([]uint32{math.MaxUint32}, want...))
 		wantContents(t, bytes, append(terms[:n:n], math.MaxUint8))
 	})
+}
+
+func TestBarriersFollowTheUsesOfImages(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	calls := countCalls(dev)
+	a, b, c := allocImage(t, dev, engine.R32Float, 1, 1), allocImage(t, dev, engine.R32Float, 1, 1), allocImage(t, dev, engine.R32Float, 1, 1)
+	for name, test := range map[string]struct {
+		second  [2]engine.Image // after a step from a to b
+		between int
+	}{
+		"two reads":            {[2]engine.Image{c, a}, 0},
+		"two writes":           {[2]engine.Image{b, c}, 1},
+		"a read after a write": {[2]engine.Image{c, b}, 1},
+		"a write after a read": {[2]engine.Image{a, c}, 1},
+	} {
+		before := calls.of("CmdPipelineBarrier")
+		record(t, dev, func(r *engine.Recorder) {
+			r.Dispatch(paintKernel, engine.Grid{1}, paintParams{}, b, a)
+			r.Dispatch(paintKernel, engine.Grid{1}, paintParams{}, test.second[0], test.second[1])
+		})
+		const atTheEnds = 2
+		if got := calls.of("CmdPipelineBarrier") - before - atTheEnds; got != test.between {
+			t.Errorf("%s: %d barriers between the steps, want %d", name, got, test.between)
+		}
+	}
+}
+
+// The validation layer knows each image's layout, and would report the later program's mistake about it.
+func TestACancelledRunLeavesImagesUsable(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Limits: engine.Limits{SubmissionWork: 1}})
+	image, got := allocImage(t, dev, engine.R32Float, 1, 1), alloc[float32](t, dev, 1, 1)
+	program := record(t, dev, func(r *engine.Recorder) {
+		for _, value := range ramp(5, 1) {
+			r.CopyToImage(image, engine.Constant(r, []float32{value}, 1, 1))
+		}
+	})
+	read := gputest.Run(t, dev, func(r *engine.Recorder) { r.CopyFromImage(got, image) })
+	waiting, proceed := holdWaits(dev)
+	defer proceed()
+	ctx, cancel := context.WithCancel(t.Context())
+	job, err := program.Start(ctx)
+	<-waiting
+	cancel()
+	proceed()
+	gputest.Check(t, err)
+	wantIs(t, job.Wait(t.Context()), context.Canceled)
+	gputest.Check(t, read.Run(t.Context()))
+	wantContents(t, got, []float32{2})
 }
 
 func TestOneImageSampledAndLoadedIntoOneWithNoQualifier(t *testing.T) {

@@ -55,10 +55,10 @@ func (r *Recorder) imageFor(im Image) (*programImage, error) {
 
 // reconcile takes a later description of the image, which must agree. Plain copies with no Format may each have
 // their own sizes and layouts, and then the last LayoutAfter counts.
-func (known *programImage) reconcile(im Image) error {
-	first := known.Image
+func (image *programImage) reconcile(im Image) error {
+	first := image.Image
 	if first.Format == 0 && im.Format == 0 {
-		known.LayoutAfter = im.LayoutAfter
+		image.LayoutAfter = im.LayoutAfter
 		return nil
 	}
 	if first == im {

@@ -64,7 +64,7 @@ const maxVaryingBytes = 65536
 // The bytes are laid out as Go lays out T, and are at most 65,536. Every number in T must be an E, except that
 // a tensor of uint32 takes any mix of uint32, int32 and float32. Fields named _ serve as padding.
 func Varying[E float32 | float64 | int32 | uint32, T any](r *Recorder, p *Param[T], shape ...int) *Tensor[E] {
-	size := int(unsafe.Sizeof(p.value))
+	size := int(reflect.TypeFor[T]().Size())
 	shape, err := shapeOfData(size/sizeOf[E](), shape)
 	if p == nil {
 		err = errors.New("the Param is nil")
@@ -156,7 +156,8 @@ func planParams(steps []*step) (plan paramPlan) {
 
 // snapshot returns the values for a run that starts now. It reuses the memory of spare.
 func (plan *paramPlan) snapshot(spare []byte) ([]byte, error) {
-	values := append(spare[:0], plan.initial...)
+	values := spare[:0]
+	values = append(values, plan.initial...)
 	for _, slots := range plan.slots {
 		if err := fillSlots(values, slots); err != nil {
 			return values, err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/scoria/scoria/engine"
@@ -15,10 +14,9 @@ var filters = []tomo.Window{tomo.RamLak, tomo.SheppLogan, tomo.Cosine, tomo.Hamm
 
 // scene reconstructs a sinogram into the window's picture. All its programs are recorded at the start.
 type scene struct {
-	programs    []*engine.Program // one for each filter
-	shiftBuffer uint64            // holds how far the axis is from the geometry's
-	shiftOffset int
-	releases    [framesInFlight]func() error
+	programs []*engine.Program     // one for each filter
+	shift    engine.Param[float32] // how far the axis is from the geometry's
+	frames   [framesInFlight]engine.Frame
 }
 
 func newScene(ctx context.Context, dev *engine.Device, picture engine.Image, g tomo.Geometry, data []float32) (*scene, error) {
@@ -27,15 +25,14 @@ func newScene(ctx context.Context, dev *engine.Device, picture engine.Image, g t
 		return nil, err
 	}
 	s := new(scene)
-	sinogram, sinogramErr := engine.Upload(ctx, dev, data, len(g.Angles), g.Bins)
-	shift, shiftErr := engine.Alloc[float32](dev)
-	s.shiftBuffer, s.shiftOffset, err = shift.Buffer()
-	if err := errors.Join(sinogramErr, shiftErr, err); err != nil {
+	sinogram, err := engine.Upload(ctx, dev, data, len(g.Angles), g.Bins)
+	if err != nil {
 		return nil, err
 	}
 	for _, filter := range filters {
 		program, err := dev.Record(func(r *engine.Recorder) {
 			rows := tomo.Filter(r, nil, sinogram, tomo.FilterOptions{Window: filter})
+			shift := engine.Varying[float32](r, &s.shift)
 			slice := tomo.Backproject(r, nil, rows, g, tomo.BackprojectOptions{Circle: true, AxisShift: shift})
 			r.CopyToImage(picture, array.Window[uint32](r, nil, slice, low, high))
 		})
@@ -60,13 +57,10 @@ func greyRange(ctx context.Context, dev *engine.Device, g tomo.Geometry, sinogra
 	return slice[len(slice)/1000], slice[len(slice)-1-len(slice)/1000], err
 }
 
-func (s *scene) draw(f frame, filter int, axisShift float64) (err error) {
-	if release := s.releases[f.slot]; release != nil {
-		if err := release(); err != nil {
-			return err
-		}
+func (s *scene) draw(f frame, filter int, axisShift float64) error {
+	if err := s.frames[f.slot].Release(); err != nil {
+		return err
 	}
-	f.setFloat(s.shiftBuffer, s.shiftOffset, float32(axisShift))
-	s.releases[f.slot], err = s.programs[filter].Encode(f.handle())
-	return err
+	s.shift.Set(float32(axisShift))
+	return s.frames[f.slot].Encode(s.programs[filter], f.handle())
 }

@@ -5,9 +5,6 @@ package main
 // #include "window.h"
 //
 // static PFN_vkGetInstanceProcAddr entry_point(void) { return vkGetInstanceProcAddr; }
-// static void set_float(VkCommandBuffer commands, uint64_t buffer, VkDeviceSize offset, float value) {
-//     vkCmdUpdateBuffer(commands, (VkBuffer)buffer, offset, sizeof value, &value);
-// }
 import "C"
 
 import (
@@ -103,8 +100,3 @@ func (w *window) endFrame() {
 }
 
 func (f frame) handle() uintptr { return uintptr(unsafe.Pointer(f.commands)) }
-
-// setFloat writes in the order of the queue, so frames in flight each see their own value.
-func (f frame) setFloat(buffer uint64, offset int, value float32) {
-	C.set_float(f.commands, C.uint64_t(buffer), C.VkDeviceSize(offset), C.float(value))
-}

@@ -39,6 +39,11 @@ func TestCheckFindsStaleModules(t *testing.T) {
 	expect(false, "mistake")
 
 	write("b.glsl", "void main() {}\n")
+	write("a.vert", "#version 450\nvoid main() {}\n")
+	expect(true, "a.vert.spv is stale")
+	expect(false, "")
+	expect(true, "")
+
 	write("orphan.spv", "")
 	expect(true, "no source")
 }
