@@ -218,6 +218,8 @@ def _messages(job: Handle) -> Iterator[_abi.ReconMessage]:
 
 def _tell(event: dict[str, Any]) -> dict[str, Any]:
     event["message"] = in_keywords(event["message"], _KEYWORDS, _SWITCHES)
+    if event["kind"] == "axis_weak":  # it follows on from a note, which is not shown
+        event["message"] = f"the axis was found at column {event['values']['axis']:.2f}, but {event['message']}"
     if event["warning"]:
         warnings.warn(ReconWarning(event["message"], event["kind"], event["values"]), stacklevel=3)
     else:

@@ -62,7 +62,7 @@ def to_flags(keywords: Mapping[str, object]) -> list[bytes]:
 
 
 _FLAG = re.compile(
-    r"(?<![\w/.-])--([a-z][a-z-]*)(?: (auto|all|columns|deg|rad|fbp|sirt|uint16|\d[\d:.-]*\b)(?![\w-]))?"
+    r"(?<![\w/.-])--([a-z][a-z-]*)(?: (auto|all|columns|deg|rad|fbp|\d[\d:.-]*\b)(?![\w-]))?"
 )
 
 
@@ -73,7 +73,7 @@ def in_keywords(message: str, keywords: Collection[str], switches: Collection[st
         name, value = found[1].replace("-", "_"), found[2]
         if name not in keywords:
             return found[0]
-        if name in switches:
+        if name in switches and not message[found.end() :].startswith(":"):  # a colon opens a fault in its value
             return f"{name}=True" + found[0][found.end(1) - found.start() :]
         return name if value is None else f"{name}={value}" if value.isdigit() else f'{name}="{value}"'
 
