@@ -61,9 +61,7 @@ def to_flags(keywords: Mapping[str, object]) -> list[bytes]:
     return [f"--{name.replace('_', '-')}=".encode() + os.fsencode(value) for name, value in spelt.items()]
 
 
-_FLAG = re.compile(
-    r"(?<![\w/.-])--([a-z][a-z-]*)(?: (auto|all|columns|deg|rad|fbp|\d[\d:.-]*\b)(?![\w-]))?"
-)
+_FLAG = re.compile(r"(?<![\w/.-])--([a-z][a-z-]*)(?: (auto|all|columns|deg|rad|fbp|\d[\d:.-]*\b)(?![\w-]))?")
 
 
 def in_keywords(message: str, keywords: Collection[str], switches: Collection[str]) -> str:

@@ -66,7 +66,7 @@ type Options struct {
 // Continues reports whether finished slices are kept.
 func (o Options) Continues() bool { return o.Resume || o.Shards > 0 }
 
-func (o Options) progress(done, total int) {
+func (o Options) progress(done, total int) { //nolint:unparam // it does not see the calls in generic methods
 	if o.Progress != nil {
 		o.Progress(done, total)
 	}
