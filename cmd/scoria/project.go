@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/scoria/scoria/cmd/internal/reconjob"
@@ -87,8 +88,9 @@ func (c *projectCommand) Run(a *app) error {
 	defer dev.Close()
 
 	shape := slices.Concat(input.Shape()[:len(input.Shape())-2], []int{c.Views, g.Bins})
+	axes := []string{"rows", "angles", "bins"}[3-len(shape):]
 	if c.Frames && len(shape) == 3 {
-		shape[0], shape[1] = shape[1], shape[0]
+		shape[0], shape[1], axes[0], axes[1] = shape[1], shape[0], axes[1], axes[0]
 	}
 	record := c.describeBeam(g.Beam)
 	record["input"], record["angles"], record["angle_unit"], record["axis"] = c.Volume, c.Views, unit, g.Axis[0]
@@ -98,8 +100,8 @@ func (c *projectCommand) Run(a *app) error {
 	}
 
 	elapsed := time.Since(start).Seconds()
-	a.notef("Wrote %s, shape %s, for a %s beam, in %.2f s on %s.",
-		c.Output, arrayfile.FormatShape(shape), record["beam"], elapsed, dev.Info().Name)
+	a.notef("Wrote %s, shape %s as (%s), for a %s beam, in %.2f s on %s.",
+		c.Output, arrayfile.FormatShape(shape), strings.Join(axes, ", "), record["beam"], elapsed, dev.Info().Name)
 	record["output"], record["shape"], record["seconds"] = c.Output, shape, elapsed
 	return a.summarize(record)
 }

@@ -66,6 +66,23 @@ func TestReconSolvesWhatProjectMakes(t *testing.T) {
 	}
 }
 
+func TestTheSolversPageRuns(t *testing.T) {
+	page := readPage(t, "docs/solvers.md")
+	inNewFolder(t)
+	runSessions(t, page)
+	scoria(t, 0, strings.Fields("recon few.npy --no-log --axis 47.5 -o fbp.tif")...)
+	truth, _ := loadArray[float32](t, "slice.tif")
+	worse := math.Inf(1)
+	for _, name := range []string{"fbp", "cgls", "sirt", "tv"} {
+		got, _ := loadArray[float32](t, name+".tif")
+		e := reference.RelativeL2(got, truth)
+		if !(e < worse) {
+			t.Errorf("%s has an error of %.3g, and the one before it %.3g", name, e, worse)
+		}
+		worse = e
+	}
+}
+
 func TestProjectAndSolverRefusals(t *testing.T) {
 	inNewFolder(t)
 	saveArray(t, "v.npy", make([]float32, 64), 8, 8)

@@ -1,9 +1,11 @@
-// Package tomo reconstructs slices from sinograms by filtered backprojection.
+// Package tomo reconstructs slices from sinograms, by filtered backprojection or iteratively.
 //
 // [Filter] and [Backproject] are steps for an [engine.Recorder]. Both take one sinogram of shape
 // (angles, bins) or a stack of shape (slices, angles, bins), of any size that a tensor can have.
 // For host slices, and stacks larger than the device, see package pipeline.
 // A fan or cone [Beam] takes [WeighBeam] before those two steps.
+//
+// [Project] goes the other way, [ProjectAdjoint] is its transpose, and a [Solver] iterates with those two.
 //
 // Results agree with silx's Backprojection. Sinograms hold line integrals with the bin as the unit of length,
 // so a disc of density 1 reconstructs to 1.

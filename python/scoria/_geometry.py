@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._angles import warn_of_degrees
 from ._arguments import convert, integer, integers
 from ._errors import ArgumentError, ArgumentTypeError
 
@@ -59,6 +60,7 @@ class Geometry:
     ) -> None:
         bins = integer("bins", bins, least=1)
         self._angles = finite("angles", angles, 1)
+        warn_of_degrees(np.array(self._angles))
         self._axis = finite("axis", (bins - 1) / 2 if axis is None else axis, 1)
         self.sinogram_shape: tuple[int, ...] = (len(self._angles), bins)
         self.volume_shape = (bins, bins) if slice_shape is None else integers("slice_shape", slice_shape, least=1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import queue
 import threading
 from collections.abc import Callable
@@ -18,6 +19,13 @@ class Progress(NamedTuple):
     iteration: int  # from 1, and again for each batch
     done: float  # the share of the whole call
     residual: float  # the batch's |Ax - b| / |b|
+
+
+def _next(heard: queue.SimpleQueue[Progress | None]) -> Progress | None:
+    """Wake now and then, since a signal that reaches another thread does not end this one's wait."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return heard.get(timeout=0.1)
 
 
 def watching(progress: Callable[[Progress], object] | None) -> Callable[..., None]:
@@ -40,7 +48,7 @@ def watching(progress: Callable[[Progress], object] | None) -> Callable[..., Non
             try:
                 outcome = worker.submit(call, "scoria_call_watched", *arguments, _abi.Watcher(watch), None)
                 outcome.add_done_callback(lambda _: heard.put(None))
-                for event in iter(heard.get, None):
+                for event in iter(lambda: _next(heard), None):
                     if progress:
                         progress(event)
             finally:

@@ -1,5 +1,8 @@
 import os
+import re
 import signal
+import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,13 +82,11 @@ def test_the_options_reach_the_solver():
 def test_ctrl_c_stops_a_solver():
     geometry = GEOMETRIES["parallel"]
     b = noise(*geometry.sinogram_shape)
-
-    def interrupt(progress):
-        if progress.iteration == 1:
-            os.kill(os.getpid(), signal.SIGINT)
-
     with pytest.raises(KeyboardInterrupt):
-        scoria.solve(b, geometry, iterations=1_000_000, progress=interrupt)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        scoria.solve(b, geometry, iterations=1_000_000)
+    with pytest.raises(ZeroDivisionError):
+        scoria.solve(b, geometry, iterations=1_000_000, progress=lambda _: 1 / 0)
     assert scoria.solve(b, geometry, iterations=2).residual < 1
 
 
@@ -111,6 +112,19 @@ def test_ctrl_c_stops_a_solver():
 def test_mistakes(mistake, message):
     with pytest.raises(scoria.ArgumentError, match=message):
         mistake()
+
+
+def test_angles_in_degrees_draw_a_warning():
+    with pytest.warns(scoria.ReconWarning, match="degrees"):
+        scoria.Geometry(range(180), 8)
+
+
+def test_the_manual_runs():
+    page = (Path(__file__).resolve().parents[2] / "docs" / "solvers.md").read_text("utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert np.linalg.norm(names["volume"] - names["ball"]) < 0.25 * np.linalg.norm(names["ball"])
+    assert names["step"].grad < 0
 
 
 @each_beam

@@ -93,6 +93,9 @@ func drawAll(folder string) error {
 	if err := drawBeams(dev, folder); err != nil {
 		return err
 	}
+	if err := drawSolvers(dev, folder); err != nil {
+		return err
+	}
 	return drawScanFlaws(dev, folder)
 }
 
