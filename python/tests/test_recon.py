@@ -169,9 +169,9 @@ def test_no_output_replaces_the_file_behind_an_array():
 
 
 def test_events_are_warnings_that_name_keywords():
-    with pytest.warns(scoria.ReconWarning, match="use no_log=True") as caught:
+    with pytest.warns(scoria.ReconWarning) as caught:
         scoria.recon(np.log(40100 / SCAN), axis=AXIS)
-    assert "like_integrals" in [warning.message.kind for warning in caught]
+    assert "use no_log=True" in {warning.message.kind: str(warning.message) for warning in caught}["like_integrals"]
     assert {warning.filename for warning in caught} == {__file__}
 
 
