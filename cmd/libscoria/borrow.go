@@ -1,3 +1,5 @@
+//go:build cgo
+
 package main
 
 import (
@@ -42,6 +44,11 @@ func (c *opCall) overlapsAnother(array *catalog.Array) bool {
 
 // runBorrowing runs the call on some host arrays in place, and keeps nothing.
 func (c *opCall) runBorrowing(ctx context.Context, d *device, arrays []*catalog.Array) error {
+	for _, output := range c.op.Outputs {
+		if array := c.Arrays[output.Name]; array != nil {
+			adviseHugePages(array.Data)
+		}
+	}
 	for _, array := range arrays {
 		tensor, giveBack, err := engine.Borrow(d.Device, array.Data)
 		if err != nil {

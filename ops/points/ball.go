@@ -40,12 +40,17 @@ func BallQuery[T Float](r *engine.Recorder, dst *engine.Tensor[int32], centres, 
 	return dst
 }
 
-const (
-	// mostScanned is the largest cloud in which measuring the points in order beats building a grid.
-	mostScanned = 2048
-	// progressWords is what ball_merge.glsl keeps for each ball.
-	progressWords = 1 + 27
-)
+// progressWords is what ball_merge.glsl keeps for each ball.
+const progressWords = 1 + 27 + 1
+
+// mostScanned is the largest cloud in which measuring the points in order beats building a grid. That was measured on
+// lavapipe, and is an estimate for a GPU, which pays more for the grid's dispatches.
+func mostScanned(r *engine.Recorder) int {
+	if op.IsSoftware(r) {
+		return 512
+	}
+	return 2048
+}
 
 type ballQuery[T Float] struct {
 	r                      *engine.Recorder
@@ -56,9 +61,9 @@ type ballQuery[T Float] struct {
 func (q ballQuery[T]) record(dst *engine.Tensor[int32], centres, points *engine.Tensor[T]) {
 	r, grid := q.r, q.grid()
 	var chains *engine.Tensor[uint32]
-	for p := range partsOf(r, centres.Shape()[0], q.centres, 4*grid.chainWords(), 4*max(q.slots, progressWords)) {
+	for p := range partsOf(r, centres.Shape()[0], q.centres, max(4*grid.chainWords(), 3*op.SizeOf[T]()*q.centres), 4*max(q.slots, progressWords)) {
 		var counts *engine.Tensor[uint32]
-		if q.points <= mostScanned {
+		if q.points <= mostScanned(r) {
 			counts = q.scan(p, rowsOf(p, dst), cloudsOf(p, centres), cloudsOf(p, points))
 		} else {
 			if p.firstItem == 0 {
@@ -92,12 +97,18 @@ func (q ballQuery[T]) merge(p part, grid cellGrid[T], dst *engine.Tensor[int32],
 	const stepLimit = 1 << 15
 	balls := p.clouds * p.items
 	progress := engine.Scratch[uint32](q.r, progressWords, balls)
+	// Once the chains outgrow the caches, it pays to have balls that follow each other read the same ones.
+	const leastOrdered, ballsInTile = 1 << 16, 16
+	isOrdered := q.points >= leastOrdered && p.items == q.centres
+	if isOrdered {
+		q.r.Copy(progress.Index(progressWords-1), sortByCell(q.r, centres, op.CeilDiv(q.centres, ballsInTile)))
+	}
 	params := struct {
 		Grid                                                    cellGrid[T]
 		SquaredRadius                                           T
 		Centres, FirstCentre, Balls, AllBalls, Slots, StepLimit int
-		Resumes                                                 bool
-	}{grid, q.radius * q.radius, q.centres, p.firstItem, p.items, balls, q.slots, stepLimit, false}
+		IsOrdered, Resumes                                      bool
+	}{grid, q.radius * q.radius, q.centres, p.firstItem, p.items, balls, q.slots, stepLimit, isOrdered, false}
 	// No search meets a point twice. Nearly all end in the first dispatch, and cost the others one load.
 	for steps := 0; steps < q.points; steps += stepLimit {
 		params.Resumes = steps > 0

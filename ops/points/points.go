@@ -46,6 +46,17 @@ func work[T Float](r *engine.Recorder, operations int) int {
 	return operations
 }
 
+// sortByCell is [nearest.SortByCell] for either type of coordinates.
+func sortByCell[T Float](r *engine.Recorder, coords *engine.Tensor[T], tiles int) *engine.Tensor[uint32] {
+	if !op.IsFloat64[T]() {
+		return nearest.SortByCell(r, coords, tiles)
+	}
+	clouds, points := coords.Shape()[0], coords.Shape()[2]
+	narrow := engine.Scratch[float32](r, clouds, 3, points)
+	r.Dispatch(op.Kernel("points/recentre64", 0), engine.Grid{points, 3 * clouds}, points, coords, narrow)
+	return nearest.SortByCell(r, narrow, tiles)
+}
+
 // part is some whole clouds, or some of the items of one, such that a row for each item can be bound.
 type part struct{ firstCloud, clouds, firstItem, items, firstRow int }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/scoria/scoria/engine"
-	"github.com/scoria/scoria/ops/internal/nearest"
 	"github.com/scoria/scoria/ops/internal/op"
 	"github.com/scoria/scoria/ops/internal/sparse"
 )
@@ -64,26 +63,41 @@ type sampler[T Float] struct {
 const tileBatch = 4
 
 func newSampler[T Float](r *engine.Recorder, points, samples int) sampler[T] {
-	const (
-		mostShuffledWithLoopLimit = 1 << 16
-		tilesPerRoot              = 2 // balances the look at every tile against the measuring of a few
-	)
 	info := r.Device().Info()
 	s := sampler[T]{r: r, info: info, points: points, samples: samples, endStep: min(samples, points)}
-	s.shuffles = op.IsSoftware(r) && !op.IsFloat64[T]() && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) &&
-		info.Kind == engine.CPU && (!info.Outdated || points <= mostShuffledWithLoopLimit)
-	switch {
-	case s.shuffles:
-		s.threads = info.SubgroupSize
-	case op.IsSoftware(r):
-		s.threads = min(max(op.CeilPowerOfTwo(points)>>13, 16), 128) // barriers are dear, but a thread's loops are limited
-	default:
-		s.threads = min(256, s.mostThreads())
+	if !op.IsSoftware(r) {
+		return s.withThreads(min(256, s.mostThreads()))
 	}
-	batch := tileBatch * s.threads
-	s.tileSize = batch * max(1, int(math.Sqrt(float64(points))/tilesPerRoot)/batch)
-	s.tiles = op.CeilDiv(points, s.tileSize)
+	// Only on a software driver is a small group sure to be one full subgroup.
+	if info.Kind == engine.CPU && info.Features.Has(engine.SubgroupBasic|engine.SubgroupShuffle) && !op.IsFloat64[T]() {
+		const mostDispatches = 1 << 16
+		subgroup := s.withThreads(info.SubgroupSize)
+		subgroup.shuffles = true
+		if s.endStep <= mostDispatches*subgroup.stepsWithinLoopLimit() {
+			return subgroup
+		}
+	}
+	// Barriers are dear, but more threads have shorter loops.
+	return s.withThreads(min(max(op.CeilPowerOfTwo(points)>>13, 16), 128))
+}
+
+// withThreads cuts a cloud into tiles of about √N points, which balances the look at every tile against the
+// measuring of a few.
+func (s sampler[T]) withThreads(threads int) sampler[T] {
+	batch := tileBatch * threads
+	s.threads, s.tileSize = threads, batch*max(1, int(math.Sqrt(float64(s.points)))/batch)
+	s.tiles = op.CeilDiv(s.points, s.tileSize)
 	return s
+}
+
+// stepsWithinLoopLimit allows for an old lavapipe, which ends a thread's loops after 65,535 iterations in all.
+func (s sampler[T]) stepsWithinLoopLimit() int {
+	if !s.info.Outdated {
+		return s.endStep
+	}
+	// A loop's exit counts as an iteration.
+	iterations := s.tiles*(s.tileSize/(tileBatch*s.threads)+3) + 2*op.CeilDiv(s.tiles, s.threads) + 8
+	return 60_000 / iterations
 }
 
 func (s sampler[T]) mostThreads() int {
@@ -127,12 +141,7 @@ func (s sampler[T]) threadWork(steps, clouds, threads int) int {
 func (s sampler[T]) stepsPerDispatch() int {
 	const mostDispatches = 1 << 12
 	steps := max(s.info.Limits.SubmissionWork/leastClouds/s.stepWork(), op.CeilDiv(s.endStep, mostDispatches))
-	if s.info.Outdated {
-		// Such a lavapipe may end a thread's loops after 65,535 iterations. A loop's exit counts as one.
-		iterations := s.tiles*(s.tileSize/(tileBatch*s.threads)+3) + 2*op.CeilDiv(s.tiles, s.threads) + 8
-		steps = min(steps, 60_000/iterations)
-	}
-	return max(1, steps)
+	return max(1, min(steps, s.stepsWithinLoopLimit()))
 }
 
 func (s sampler[T]) measureAll(dst *engine.Tensor[int32], coords *engine.Tensor[T], threads int) {
@@ -148,7 +157,7 @@ func (s sampler[T]) measureTiles(dst *engine.Tensor[int32], coords *engine.Tenso
 	members := engine.Scratch[uint32](r, clouds, s.memberWords())
 	tiles := engine.Scratch[uint32](r, clouds, 7*op.SizeOf[T]()/4+1, s.tiles)
 	r.Dispatch(op.NaNKernel(op.NameFor[T]("points/sample_arrange"), work[T](r, 32*s.tileSize)), engine.Grid{s.tiles, clouds},
-		layout, coords, members, tiles, nearest.SortByCell(r, s.inFloat32(coords), s.tiles))
+		layout, coords, members, tiles, sortByCell(r, coords, s.tiles))
 
 	name := op.NameFor[T]("points/sample_tiles")
 	if s.shuffles {
@@ -164,14 +173,4 @@ func (s sampler[T]) measureTiles(dst *engine.Tensor[int32], coords *engine.Tenso
 		r.Dispatch(op.NaNKernel(name, s.threadWork(end-first, clouds, s.threads), s.threads), engine.Grid{s.threads, clouds},
 			params, coords, members, tiles, dst)
 	}
-}
-
-// inFloat32 returns coordinates that serve to sort the points into cells.
-func (s sampler[T]) inFloat32(coords *engine.Tensor[T]) engine.AnyTensor {
-	if !op.IsFloat64[T]() {
-		return coords
-	}
-	narrow := engine.Scratch[float32](s.r, coords.Shape()...)
-	s.r.Dispatch(op.Kernel("points/recentre64", 0), engine.Grid{s.points, 3 * coords.Shape()[0]}, s.points, coords, narrow)
-	return narrow
 }

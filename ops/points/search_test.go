@@ -135,6 +135,13 @@ func TestBallBesideAClump(t *testing.T) {
 	checkAll(t, []check{balls[float32]("clumped", onePlace, clump, 1, 70_001, 3, 0.1, 5)}, nil)
 }
 
+// From this size on, threads take the balls in an order of their own.
+func TestBallsOfSeveralLargerClouds(t *testing.T) {
+	dev := lavapipe(t, engine.Options{})
+	balls[float32]("spoilt", spoilt, uniform, 2, 1<<16, 67, 0.05, 9)(t, dev)
+	balls[float64]("spoilt", spoilt, uniform, 2, 1<<16, 67, 0.05, 9)(t, dev)
+}
+
 func threeNearest[T points.Float](name string, s spread, clouds, n, m int, tolerance float64) check {
 	target, source := reference.SwapLastAxes(draw[T](s, 1, clouds, n), 3, n), draw[T](s, 2, clouds, m)
 	var indices []int32

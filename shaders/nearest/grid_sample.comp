@@ -26,8 +26,8 @@ shared uvec3 keys[SAMPLES];
 
 // Steps of the golden ratio cannot fall in with the rows of a regular grid of points.
 vec3 samplePoint(uint i) {
-    uint point, fraction;
-    umulExtended(i * 0x9e3779b9u, pointCount, point, fraction);
+    float fraction = float(i * 0x9e3779b9u) / 4294967296.0;
+    uint point = min(uint(fraction * float(pointCount)), pointCount - 1);
     uint at = GROUP_ID.y * pointRows * pointCount + point;
     return vec3(points[at], points[at + pointCount], points[at + 2 * pointCount]);
 }

@@ -3,13 +3,13 @@
 //
 // centres: (clouds, 3, centreCount), of which ballCount are searched, from firstCentre on.
 // indices: (clouds, ballCount, slotCount), written only as far as there are hits.
-// progress: (1 + 27, clouds, ballCount): the count of hits, with UNFINISHED if a later dispatch has to go on, and
-// for that dispatch the next link of each chain.
+// progress: (1 + 27 + 1, clouds, ballCount): the count of hits, with UNFINISHED if a later dispatch has to go on;
+// for that dispatch the next link of each chain; and with isOrdered, the balls in the order that threads take them.
 // One thread for each ball, with y along the clouds.
 
 #define MORE_PARAMS \
     Real squaredRadius; uint centreCount; uint firstCentre; uint ballCount; uint allBalls; uint slotCount; \
-    uint stepLimit; bool resumes;
+    uint stepLimit; bool isOrdered; bool resumes;
 #include "cells.glsl"
 #include "chains.glsl"
 
@@ -64,11 +64,17 @@ uint earliestLink() {
 }
 
 void main() {
-    uint ball = GROUP_ID.y * ballCount + THREAD_ID.x;
-    if (THREAD_ID.x >= ballCount || resumes && progress[ball] < UNFINISHED) {
+    if (THREAD_ID.x >= ballCount) {
         return;
     }
-    Real3 centre = POSITION_AT(centres, GROUP_ID.y * 3 * centreCount, centreCount, firstCentre + THREAD_ID.x);
+    uint firstBall = GROUP_ID.y * ballCount, ball = firstBall + THREAD_ID.x;
+    if (isOrdered) {
+        ball = progress[28 * allBalls + ball];
+    }
+    if (resumes && progress[ball] < UNFINISHED) {
+        return;
+    }
+    Real3 centre = POSITION_AT(centres, GROUP_ID.y * 3 * centreCount, centreCount, firstCentre + ball - firstBall);
     uvec3 savedAt = ball + uvec3(1, 10, 19) * allBalls;
     uint hits = 0;
     if (resumes) {

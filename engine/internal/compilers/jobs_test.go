@@ -40,7 +40,7 @@ func gpuJobs() []job {
 		fftJob[float32, complex64](4096, 1024), fftJob[complex128, complex128](4096, 1024), fftJob[float64, complex128](64, 1000),
 		attentionJob[attention.Float16](32), attentionJob[attention.BFloat16](64), attentionJob[float32](30),
 		recording("attention in float64", recordAttention64),
-		recording("arrays", recordArrayOps), recording("points in float64", recordPointsInFloat64),
+		recording("arrays", recordArrayOps), recording("points in 64 bits", recordWidePoints),
 		recording("rings of more angles than a group sorts", func(r *engine.Recorder) {
 			tomo.RemoveRings(r, nil, engine.Scratch[float32](r, 20001, 512), tomo.RingOptions{})
 		}),
@@ -177,7 +177,8 @@ func attentionJob[T attention.Storage](channels int) job {
 	})
 }
 
-func recordPointsInFloat64(r *engine.Recorder) {
+func recordWidePoints(r *engine.Recorder) {
+	points.Gather(r, nil, engine.Scratch[float32](r, 2, 3, 64), engine.Scratch[int64](r, 2, 8))
 	if !r.Device().Info().Features.Has(engine.Float64) {
 		return
 	}
@@ -185,7 +186,7 @@ func recordPointsInFloat64(r *engine.Recorder) {
 		coords, features := engine.Scratch[float64](r, 2, 3, n), engine.Scratch[float64](r, 2, 64, n)
 		centres := points.FurthestPointSample(r, points.Samples[float64]{}, coords, 64)
 		points.Grouping(r, nil, features, points.BallQuery(r, nil, centres.Coords, coords, 0.1, 32))
-		grid := points.AvgVoxelize(r, nil, features, engine.Scratch[int64](r, 2, 3, n), 8, points.Options{})
+		grid := points.AvgVoxelize(r, nil, features, engine.Scratch[int32](r, 2, 3, n), 8, points.Options{})
 		points.TrilinearDevoxelize(r, nil, grid, coords)
 		points.ThreeNN(r, points.Nearest[float64]{}, coords.Reshape(2, n, 3), centres.Coords.Reshape(2, -1, 3))
 	}

@@ -19,7 +19,7 @@ var softwareOnly = map[string]string{
 	"fft/packed32x*":             "64-bit loads",
 	"sparse/gather_pairs":        "64-bit loads",
 	"nearest/exhaustive_shuffle": "shuffles in place of shared memory",
-	"nearest/grid_*":             "a search that keeps a processor's lanes together",
+	"nearest/grid_search":        "a search that keeps a processor's lanes together",
 	"points/*_shuffle":           "shuffles in place of barriers",
 	"sparse/run_*":               "sums in runs, for a kernel with no loop",
 	"tomo/ring_sort_first":       "one thread merges a tile's runs, to spare a processor the barriers",
