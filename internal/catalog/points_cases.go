@@ -44,9 +44,9 @@ func cloudOf[T engine.Element](c Call, name string, cloud int) []T {
 }
 
 // uniformBelow returns int32 numbers from 0 to limit-1.
-func uniformBelow(seed uint64, limit int, shape ...int) *Array {
+func uniformBelow(limit int, shape ...int) *Array {
 	numbers := make([]int32, product(shape))
-	for i, x := range reference.Uniform(seed, len(numbers)) {
+	for i, x := range reference.Uniform(1, len(numbers)) {
 		numbers[i] = int32(float64(x) * float64(limit))
 	}
 	return ArrayOf(numbers, shape...)
@@ -200,20 +200,20 @@ var (
 	gatherMap = pointMap{
 		name: "gather", workloadName: "points-gather", taps: pickTaps,
 		shapes: func(s pointSizes) (_, _ []int) { return []int{s.points}, []int{s.centres} },
-		where:  func(s pointSizes) Arrays { return Arrays{"indices": uniformBelow(1, s.points, s.clouds, s.centres)} },
+		where:  func(s pointSizes) Arrays { return Arrays{"indices": uniformBelow(s.points, s.clouds, s.centres)} },
 	}
 	groupingMap = pointMap{
 		name: "grouping", workloadName: "points-group", taps: pickTaps,
 		shapes: func(s pointSizes) (_, _ []int) { return []int{s.points}, []int{s.centres, s.neighbours} },
 		where: func(s pointSizes) Arrays {
-			return Arrays{"indices": uniformBelow(1, s.points, s.clouds, s.centres, s.neighbours)}
+			return Arrays{"indices": uniformBelow(s.points, s.clouds, s.centres, s.neighbours)}
 		},
 	}
 	voxelizeMap = pointMap{
 		name: "avg_voxelize", workloadName: "points-voxelize",
 		shapes: func(s pointSizes) (_, _ []int) { return []int{s.points}, s.grid() },
 		where: func(s pointSizes) Arrays {
-			return Arrays{"coords": uniformBelow(1, s.resolution, s.clouds, 3, s.points)}
+			return Arrays{"coords": uniformBelow(s.resolution, s.clouds, 3, s.points)}
 		},
 		taps: func(c Call, cloud int) reference.Taps {
 			grid := cmp.Or(c.Arrays["output"], c.Arrays["grad_output"])
@@ -239,7 +239,7 @@ var (
 		name: "three_interpolate", workloadName: "points-three-interpolate",
 		shapes: func(s pointSizes) (_, _ []int) { return []int{s.centres}, []int{s.points} },
 		where: func(s pointSizes) Arrays {
-			return Arrays{"indices": uniformBelow(1, s.centres, s.clouds, s.points, 3), "weights": uniform(2, s.clouds, s.points, 3)}
+			return Arrays{"indices": uniformBelow(s.centres, s.clouds, s.points, 3), "weights": uniform(2, s.clouds, s.points, 3)}
 		},
 		taps: func(c Call, cloud int) reference.Taps {
 			return reference.ThreeTaps(cloudOf[int32](c, "indices", cloud), cloudOf[float32](c, "weights", cloud))
