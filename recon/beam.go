@@ -72,6 +72,19 @@ func (j *job) checkGeometry() error {
 		return fmt.Errorf("%w (the source distance is %s, and a voxel %s)", err, formatLength(j.opts.SourceDistance),
 			formatLength(j.voxelMetres()))
 	}
+	return j.checkCentreRow()
+}
+
+// checkCentreRow refuses a source so far above or below the detector that the slices' shadows mostly miss it.
+func (j *job) checkCentreRow() error {
+	b := j.beam()
+	away, rows := math.Abs(b.CentreRow-float64(b.Rows-1)/2), float64(b.Rows)
+	halfwayOut := float64(min(j.scan.bins, max(j.info.Height, j.info.Width))) / 4
+	travel := away * (b.SourceDistance/(b.SourceDistance-halfwayOut) - b.SourceDistance/(b.SourceDistance+halfwayOut))
+	if b.IsCone() && away > rows/2 && travel > rows {
+		return fmt.Errorf("the centre row %g is too far from the detector's %d rows: as a slice turns, its shadow moves over %.0f",
+			j.centreRow(), j.scan.binning().storedRows, travel*float64(j.scan.binning().Rows))
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/reference/scansim"
 	"github.com/scoria/scoria/internal/testkit/gputest"
+	h5 "github.com/scoria/scoria/internal/testkit/hdf5test"
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )
@@ -119,6 +120,23 @@ func TestAConesTiltIsFoundAndMended(t *testing.T) {
 	if before, after := reference.RelativeL2(left.slice(t, 48), want), reference.RelativeL2(mended.slice(t, 48), want); after > before/2 {
 		t.Errorf("the error goes from %.3g to %.3g, want it halved", before, after)
 	}
+}
+
+func TestAFlippedConeGivesTheUprightVolume(t *testing.T) {
+	dev, setup, yes := gputest.Open(t, engine.Options{}), coneSetup(rawRows, 360), h5.Dataset{Data: []int8{1}}
+	setup.Angles, setup.SourceDrop, setup.Flats, setup.Darks = scansim.Degrees(0, 2.4, rawAngles), 5, 1, 1
+	s := setup.Scan()
+	frames := slices.Concat(s.DarkFrames, s.FlatFrames, s.Projections)
+	for frame := range slices.Chunk(frames, frameSize) {
+		slices.Reverse(frame)
+	}
+	scan := openNXtomo(t, frames, h5.Objects{detector + "x_flipped": yes, detector + "y_flipped": yes})
+	plan, kinds := planAndKinds(t, dev, scan, withCone(recon.Options{Angles: s.Angles, CentreRow: new(14.0)}))
+	if axis := plan.Info().Axis; math.Abs(axis-(rawBins-1-s.Axis)) > 0.15 || slices.Contains(kinds, recon.TurnsOtherWay) {
+		t.Errorf("the axis is at %v, want %v; the events are %v", axis, rawBins-1-s.Axis, kinds)
+	}
+	slice, _ := volumeOf(t.Context(), t, plan, 12, 13)
+	wantObject(t, slice, setup, 12, 0.07)
 }
 
 func TestABinnedConeKeepsItsGeometryAndUnit(t *testing.T) {
@@ -267,6 +285,7 @@ func TestImpossibleBeamsAreRefused(t *testing.T) {
 		"for parallel beams":               {3, func(o *recon.Options) { o.Method = tomo.Fourier }},
 		"source distance is -1m":           {3, func(o *recon.Options) { o.SourceDistance = -1 }},
 		"centre row NaN":                   {3, func(o *recon.Options) { o.CentreRow = new(math.NaN()) }},
+		"too far from the detector":        {3, func(o *recon.Options) { o.CentreRow = new(100.0) }},
 		"no source distance":               {3, func(o *recon.Options) { o.SourceDistance, o.CentreRow = 0, new(1.0) }},
 		"one sinogram is a fan":            {1, func(o *recon.Options) { o.CentreRow = new(1.0) }},
 		"detector distance is not known":   {3, func(o *recon.Options) { o.DetectorDistance = 0 }},

@@ -97,7 +97,7 @@ func backprojectBeam(r *engine.Recorder, c op.Call, dst, rows *engine.Tensor[flo
 			for slice := range inBlock {
 				b.sliceInPatches(first + slice)
 			}
-		case b.suitsLanes(inBlock):
+		case b.suitsLanes(first, inBlock):
 			b.blockInLanes(first, inBlock)
 		default:
 			b.block(first, inBlock)

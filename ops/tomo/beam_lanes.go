@@ -16,14 +16,16 @@ const (
 	laneSpread        = 2.2
 )
 
-// suitsLanes reports whether a block of so many slices goes to the kernel whose lanes are slices. For a cone that does
-// not depend on the block, since the two kernels round differently.
-func (b beamBackprojection) suitsLanes(count int) bool {
+// suitsLanes reports whether a block of so many slices from first on goes to the kernel whose lanes are slices. The two
+// kernels round a cone differently, so there the block matters only if its shadow is mostly far off the detector.
+func (b beamBackprojection) suitsLanes(first, count int) bool {
+	const mostRepeatedRows = 4096 // which this kernel needs packed
 	if !b.hasLanes() {
 		return false
 	}
 	if b.beam.IsCone() {
-		return b.magnifications[1] <= laneMagnification
+		top, end := b.beam.rowsUnder(b.beam.FirstSlice+first, count, b.magnifications)
+		return b.magnifications[1] <= laneMagnification && end-top <= b.beam.Rows+mostRepeatedRows
 	}
 	return count > 1
 }

@@ -51,7 +51,9 @@ func (p projector) rowsUnder(height int) int {
 }
 
 // windowRuns is how many runs of rows hold the shadow of a run of voxels.
-func (p projector) windowRuns() int { return op.CeilDiv(p.rowsUnder(op.Lanes-1)+p.rowsUnder(2), op.Lanes) }
+func (p projector) windowRuns() int {
+	return op.CeilDiv(p.rowsUnder(op.Lanes-1)+p.rowsUnder(2), op.Lanes)
+}
 
 // shadowFitsWindow reports whether the adjoint can hold that shadow. It cannot if the source is near.
 func (p projector) shadowFitsWindow() bool {

@@ -43,6 +43,7 @@ TARGETS: dict[Pairing, float | None] = {
     ("graphcache", "scipy"): 0.33,
     ("fbp-volume", "silx"): 3.0,
     ("fbp-slice", "silx"): 2.0,
+    ("cone-volume", "parallel"): 0.33,
     ("sirt", "astra"): 4.0,
 }
 

@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import flaws
+import scoria
 from workloads import (
     Attention,
     CloudOp,
+    Cone,
     GraphRows,
     Interpolation,
     Iterations,
@@ -89,6 +91,11 @@ def fbp_astra(job: Reconstruction) -> Peer:
     operator = astra.OpTomo(astra.create_projector("linear", rays, astra.create_vol_geom(job.side, job.side)))
     stack, reconstruct = job.inputs(), partial(operator.reconstruct, "FBP")
     return Peer(f"ASTRA {astra.__version__}'s FBP on one core", lambda: list(map(reconstruct, stack)))
+
+
+def cone_as_parallel(job: Cone) -> Peer:
+    plan = scoria.Backprojection((job.ANGLES, job.SIDE), grid="centred")
+    return Peer("Scoria's parallel beam, with as many updates", partial(plan, job.inputs()))
 
 
 def sirt_astra(job: Iterations) -> Peer:
@@ -230,6 +237,7 @@ def mend_numpy(job: Mend) -> Peer:
 
 _PEERS: dict[type, dict[str, Callable[[Any], Peer]]] = {
     Reconstruction: {"silx": fbp_silx, "astra": fbp_astra, "ifft2": fbp_inverse_fft},
+    Cone: {"parallel": cone_as_parallel},
     Iterations: {"astra": sirt_astra},
     Transform: {"scipy": fft_scipy, "fftw": fft_fftw, "clfft": fft_clfft, "cuda": fft_cufft},
     Attention: {

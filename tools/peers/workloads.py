@@ -46,6 +46,26 @@ class Reconstruction:
 
 
 @dataclass
+class Cone:
+    """A full turn of a cone beam that is 28° wide, to a slice for each of `count` rows."""
+
+    count: int
+
+    SIDE, ANGLES = 512, 128
+
+    def title(self) -> str:
+        return f"Cone-beam reconstruction, {self.count} of {self.SIDE}² with {self.ANGLES} angles"
+
+    def inputs(self) -> NDArray[np.float32]:
+        return uniform(self.count, self.ANGLES, self.SIDE)
+
+    def prepare(self, reuse_output: bool = False) -> Run:
+        angles = np.linspace(0, 2 * np.pi, self.ANGLES, endpoint=False)
+        geometry = scoria.Geometry(angles, self.SIDE, source_distance=2 * self.SIDE, rows=self.count, centre_row=0)
+        return partial(scoria.feldkamp, self.inputs(), geometry)
+
+
+@dataclass
 class Iterations:
     """SIRT from zero, with the sums of weights that it starts with."""
 
@@ -259,7 +279,7 @@ class Mend:
         return f"{flaws.ROWS * self.scale} rows of {flaws.MENDS[self.name][1]:,} frames, timed by scoria bench"
 
 
-Workload = Union[Reconstruction, Iterations, Transform, Attention, Interpolation, CloudOp, GraphRows, Mend]
+Workload = Union[Reconstruction, Cone, Iterations, Transform, Attention, Interpolation, CloudOp, GraphRows, Mend]
 
 
 def workloads(scale: int = 1) -> dict[str, Workload]:
@@ -271,6 +291,7 @@ def workloads(scale: int = 1) -> dict[str, Workload]:
         "fbp-volume": Reconstruction(16 * scale, 512),
         "fbp-slice": Reconstruction(1, 1024),
         "fbp-large": Reconstruction(2 * scale, 2048),
+        "cone-volume": Cone(64 * scale),
         "sirt": Iterations(8 * scale),
         "fft": Transform(4096 * scale, (1024,)),
         "fft-smooth": Transform(4096 * scale, (1000,)),

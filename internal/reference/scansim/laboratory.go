@@ -1,7 +1,11 @@
 package scansim
 
 // The lengths of the laboratory scans, in metres.
-const LabSourceDistance, LabDetectorDistance, LabPixelSize = 20e-3, 60e-3, 0.2e-3
+const (
+	LabSourceDistance   = 20e-3
+	LabDetectorDistance = 60e-3
+	LabPixelSize        = 0.2e-3
+)
 
 const labBins = 192
 
