@@ -212,6 +212,18 @@ def test_programs_are_kept_by_shape_within_a_bound(device):
     assert max(call(points) for points in range(1, 80)) == 64
 
 
+def test_large_maps_that_change_at_every_step_take_no_more_memory(device):
+    def step(columns):
+        value = torch.rand(1, 64 * columns, 8, 32, requires_grad=True)
+        samples = torch.rand(1, 5, 8, 1, 1, 2), torch.rand(1, 5, 8, 1, 1)
+        ms_deform_attn(value, [(64, columns)], *samples).sum().backward()
+        return device.memory_usage().used_bytes
+
+    device.clear_cache()
+    before = device.memory_usage().used_bytes
+    assert max(step(columns) for columns in range(100, 112)) - before < 80 << 20  # all their plans would take 240 MiB
+
+
 def test_errors():
     points, features = torch.rand(2, 3, 9), torch.rand(2, 4, 9)
     with pytest.raises(ValueError, match="shape"):

@@ -14,7 +14,14 @@ from ._tensors import FLOATS_AND_DOUBLE, check, precision, run
 _Results = tuple[Tensor, Tensor, Tensor]  # the output, and the neighbours' indices and weights
 
 
+def _check(points: Tensor, centres: Tensor, features: Tensor) -> None:
+    check("points_coords", points, ("B", "3", "N"), FLOATS_AND_DOUBLE)
+    check("centers_coords", centres, ("B", "3", "M"), FLOATS_AND_DOUBLE)
+    check("centers_features", features, ("B", "C", "M"), FLOATS_AND_DOUBLE)
+
+
 def _results(points: Tensor, centres: Tensor, features: Tensor) -> _Results:
+    _check(points, centres, features)
     batch, channels, count = features.shape[0], features.shape[1], points.shape[2]
     return (
         features.new_empty((batch, channels, count)),
@@ -88,7 +95,5 @@ def nearest_neighbor_interpolate(
     Returns:
         [B, C, N], in the features' type. Autocast turns 16 bits into float32.
     """
-    check("points_coords", points_coords, ("B", "3", "N"), FLOATS_AND_DOUBLE)
-    check("centers_coords", centers_coords, ("B", "3", "M"), FLOATS_AND_DOUBLE)
-    check("centers_features", centers_features, ("B", "C", "M"), FLOATS_AND_DOUBLE)
+    _check(points_coords, centers_coords, centers_features)
     return _interpolate(points_coords, centers_coords, centers_features)[0]
