@@ -83,8 +83,10 @@ class _Router:
                     self._swap_code(names[name], stand_in)
             if module.__name__ == _MMCV:
                 self._replace_apply(names.get("MultiScaleDeformableAttnFunction"))
-            elif "MultiScaleDeformableAttention" in names:
-                self._swap_code(names["MultiScaleDeformableAttention"].forward, _stand_ins.forward)
+                return
+            layer = names.get("MultiScaleDeformableAttention")  # in transformers 4, None or a compiled extension
+            if inspect.isclass(layer) and hasattr(layer, "forward"):
+                self._swap_code(layer.forward, _stand_ins.forward)
 
     def _swap_code(self, function: Any, stand_in: Callable[..., Any]) -> None:
         function = inspect.unwrap(function)
