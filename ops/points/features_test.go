@@ -235,7 +235,8 @@ func TestLinearOpsPastTheBindingLimit(t *testing.T) {
 func TestLanesKernels(t *testing.T) {
 	dev := lavapipe(t, engine.Options{Variant: engine.Software})
 	s := sizes{2, 18, 2052, 132, 5, 13}
-	for _, o := range linearOps[float32, int32](s) {
+	oneSum := sizes{clouds: 1, channels: 18, points: 2052, resolution: 1}
+	for _, o := range append(linearOps[float32, int32](s), voxelizeOp[float32, int32](oneSum)) {
 		o.check(t, dev, points.Options{}, 1e-6)
 		_, _, program := o.run(t, dev, points.Options{})
 		want := op.HasVectorAccess(dev.Info())
@@ -249,8 +250,17 @@ func TestLanesKernels(t *testing.T) {
 func TestAllPointsInOneVoxel(t *testing.T) {
 	o := voxelizeOp[float32, int32](sizes{clouds: 1, channels: 2, points: 70_001, resolution: 1})
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) { o.check(t, dev, points.Options{Reproducible: true}, 1e-5) })
-	o.channels = 18 // too many for atomics
-	o.check(t, lavapipe(t, engine.Options{}), points.Options{}, 1e-5)
+}
+
+func TestTheMeanOfManyEqualPointsDoesNotDrift(t *testing.T) {
+	const n = 100_000
+	dev := lavapipe(t, engine.Options{Variant: engine.Hardware})
+	ones, voxels := gputest.Input(t, dev, slices.Repeat([]float32{1}, 2*n), 1, 2, n), gputest.Input(t, dev, make([]int32, 3*n), 1, 3, n)
+	mean := gputest.Output[float32](t, dev, 1, 2, 1, 1, 1)
+	gputest.Run(t, dev, func(r *engine.Recorder) { points.AvgVoxelize(r, mean, ones, voxels, 1, points.Options{}) })
+	if got := gputest.Read(t, mean); reference.RelativeL2(got, []float64{1, 1}) > 1e-5 {
+		t.Errorf("the means are %v", got)
+	}
 }
 
 func TestReproducibleSumsAreTheSameOnEveryDevice(t *testing.T) {

@@ -19,7 +19,9 @@ func AvgVoxelize[T Float, I Integer](r *engine.Recorder, dst, features *engine.T
 	channels := v.Shape("features", features, v.atPoints(op.Any)...)[1]
 	dst = op.Output(v.Call, "dst", dst, v.atVoxels(channels)...)
 	v.Apart("dst", dst, features, coords)
-	meanMap[T](v, coords).Scatter(r, dst, features, opts.Reproducible)
+	// Many like terms that are added one by one all round the same way. The fixed order adds them in blocks.
+	const mostAddedSingly = 1 << 14
+	meanMap[T](v, coords).Scatter(r, dst, features, opts.Reproducible || v.points > mostAddedSingly)
 	return dst
 }
 

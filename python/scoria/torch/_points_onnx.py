@@ -54,7 +54,8 @@ def avg_voxelize(features: Tensor, coords: Tensor, resolution: int) -> Tensor:
     values = torch.cat([values, torch.ones_like(values[:, :1])], 1)  # the last channel counts the points
     voxels = (coords[:, :1] * resolution + coords[:, 1:2]) * resolution + coords[:, 2:]
     empty = values.new_zeros((values.shape[0], values.shape[1], resolution * resolution * resolution))
-    sums = empty.scatter_add(2, voxels.expand_as(values), values)
+    # Below opset 16 this is refused, whereas scatter_add would be exported as a Scatter that overwrites.
+    sums = empty.scatter_reduce(2, voxels.expand_as(values), values, "sum")
     means = sums[:, :-1] / sums[:, -1:].clamp_min(1)
     return means.reshape(features.shape[0], features.shape[1], resolution, resolution, resolution).to(features.dtype)
 

@@ -1,6 +1,8 @@
+import io
+
 import pytest
 import torch
-from tracers import TRACERS, check_export, check_onnx
+from tracers import TRACERS, Model, check_export, check_onnx
 
 import scoria
 import scoria.torch as ops
@@ -52,6 +54,12 @@ def test_onnx(clouds, dynamo):
 def test_onnx_refuses_the_sampling(clouds):
     with pytest.raises(scoria.UnsupportedError, match="furthest_point_indices has no equal"):
         check_onnx(every_op, *clouds, dynamo=False)
+
+
+def test_onnx_refuses_an_opset_that_cannot_add_into_a_voxel(clouds):
+    model = Model(lambda coords, features: ops.avg_voxelize(features, coords.int(), 2))
+    with pytest.raises(torch.onnx.OnnxExporterError, match="version 16"):
+        torch.onnx.export(model, clouds[0], io.BytesIO(), opset_version=13, dynamo=False)
 
 
 def test_opcheck(clouds):
