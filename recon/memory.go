@@ -70,12 +70,10 @@ func (j *job) checkOptions() error {
 		if err := j.checkSolver(); err != nil {
 			return err
 		}
-		_, err := j.planSolver(j.scan.rows)
-		return err
 	}
 	// An empty slab meets every check of the ops.
 	byRows := j
-	if g, _ := j.backprojection(); j.streamsCone() {
+	if g, _ := j.backprojection(); j.streamsCone() || j.iterates() {
 		byRows = j.forSinograms(g.Bins)
 	}
 	_, err := byRows.slabChain(j.chain()).Measure(j.dev, 0)

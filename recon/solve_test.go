@@ -6,7 +6,9 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/scoria/scoria/engine"
@@ -197,6 +199,28 @@ func TestASolverTellsItsProgressAndStops(t *testing.T) {
 	_, err := must(tryToSolve(t, dev, s, opts)).Save(ctx, filepath.Join(dir, "v.npy"), recon.SaveOptions{})
 	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("%v, and it left %v", err, left)
+	}
+}
+
+func TestAConeFitsInTheMemoryThatItsRefusalNames(t *testing.T) {
+	setup := sparseScan(20, 22.3, 40).Setup
+	setup.Angles = scansim.Degrees(0, 4, 90)
+	dev, s := solverDevice(t), setup.Scan()
+	scan := must(recon.NewScan(recon.ScanData{Rows: s.Rows, Bins: s.Bins, Projections: s.Projections, Flats: s.FlatFrames, Darks: s.DarkFrames}))
+	opts := recon.Options{
+		Angles: s.Angles, SourceDistance: 4e-3, DetectorDistance: 4e-3, PixelSize: 2e-4,
+		Solver: &tomo.SolverOptions{Algorithm: tomo.TV}, MemoryBytes: 1 << 20,
+	}
+	_, err := recon.NewPlan(t.Context(), dev, scan, opts)
+	if !errors.Is(err, recon.ErrConeMemory) {
+		t.Fatalf("%v, want ErrConeMemory", err)
+	}
+	mebibytes := must(strconv.Atoi(regexp.MustCompile(`needs (\d+) MiB`).FindStringSubmatch(err.Error())[1]))
+	for spare, want := range map[int]error{-1: recon.ErrConeMemory, 0: nil} {
+		opts.MemoryBytes = (mebibytes + spare) << 20
+		if _, err := recon.NewPlan(t.Context(), dev, scan, opts); !errors.Is(err, want) {
+			t.Errorf("with %d MiB of the %d that it needs: %v", mebibytes+spare, mebibytes, err)
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (d *iterationDisplay) show(p tomo.SolverProgress) {
 		}
 		return
 	}
-	const steps = 1000
+	const steps = 100
 	if d.bar == nil {
 		d.bar = d.app.progress(steps, state)
 	}

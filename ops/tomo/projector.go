@@ -133,7 +133,7 @@ func (b matrixBlock) passes(count, step int) iter.Seq[projectParams] {
 func (p projector) entryWork() int {
 	floats := p.vector()
 	if p.g.Beam.IsCone() {
-		floats = 2
+		floats = 4 // for its heights too
 	}
 	switch {
 	case op.HasVectorAccess(p.info):

@@ -60,7 +60,7 @@ func (p projector) shadowFitsWindow() bool {
 	return p.widestShadow() <= min(mostConeLaneTaps, p.g.Bins) && p.windowRuns() <= 3
 }
 
-func (p projector) coneLaneWork() int { return coneTermsPerLanePass * op.Lanes * p.entryWork() / 2 }
+func (p projector) coneLaneWork() int { return 2 * coneTermsPerLanePass * op.Lanes * p.entryWork() }
 
 func (p projector) forwardConeInLanes(r *engine.Recorder, b matrixBlock) {
 	k := op.Kernel("tomo/project_cone_rays_lanes", p.coneLaneWork(), true, coneTermsPerLanePass)
