@@ -13,7 +13,7 @@ import (
 )
 
 func floatsOf(data []byte) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), len(data)/4)
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 }
 
 // arrayOf reads frames from memory, and counts the lines that it is asked for.

@@ -45,6 +45,7 @@ type SaveOptions struct {
 
 	// Sink, if set, takes the volume in place of a path, which must then be empty. It is given the samples of whole
 	// slices in order, with the index of the first and the whole volume's shape. It must not keep the samples.
+	// Its first call has none, and comes before any slice is made, so that it can allocate or refuse.
 	Sink func(samples []byte, first int, shape []int) error
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 
 	"github.com/scoria/scoria/cmd/internal/reconjob"
 	"github.com/scoria/scoria/engine"
@@ -17,9 +18,6 @@ import (
 	"github.com/scoria/scoria/ops/tomo"
 	"github.com/scoria/scoria/recon"
 )
-
-// A box of a scan or a volume has at most so many dimensions.
-const maxBoxRank = len(C.scoria_recon_message{}.shape)
 
 // reconRun is a job that runs by itself, and posts what it has or needs to the caller.
 type reconRun struct {
@@ -125,11 +123,12 @@ func (r *reconRun) addArray(arrays *recon.ScanArrays, index int, given *C.scoria
 func (r *reconRun) sinkOf(typeName string) func(samples []byte, first int, shape []int) error {
 	element := map[string]catalog.Type{"float32": catalog.Float32, "uint16": catalog.Uint16, "uint8": catalog.Uint8}[typeName]
 	return func(samples []byte, first int, shape []int) error {
-		start, count := make([]int, len(shape)), shape
-		if len(shape) == maxBoxRank {
-			sliceBytes := shape[1] * shape[2] * element.Alignment()
-			start[0], count = first, []int{len(samples) / sliceBytes, shape[1], shape[2]}
+		start, count := make([]int, len(shape)), slices.Clone(shape)
+		firstAxisBytes := element.Alignment() // of a real type, that is its size
+		for _, size := range shape[1:] {
+			firstAxisBytes *= size
 		}
+		start[0], count[0] = first, len(samples)/firstAxisBytes
 		return r.post(r.ctx, letter{message: boxMessage(C.SCORIA_RECON_SLICES, element, shape, start, count), data: samples})
 	}
 }

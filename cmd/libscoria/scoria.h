@@ -40,7 +40,8 @@ enum {
 	SCORIA_ERROR_INTERNAL = 10,     /* a fault in Scoria or in the driver */
 	SCORIA_ERROR_CANCELLED = 11,    /* the caller asked to stop, and the outputs are incomplete */
 	SCORIA_ERROR_NO_FILE = 12,      /* a path leads nowhere */
-	SCORIA_ERROR_EXISTS = 13        /* an output is there already */
+	SCORIA_ERROR_EXISTS = 13,       /* an output is there already */
+	SCORIA_ERROR_FILE = 14          /* a file cannot be read or written, as on a full disk */
 };
 
 /* The message of this thread's latest failure, in UTF-8, or "". It is valid until the thread's next failure. */
@@ -278,7 +279,8 @@ enum {
 	SCORIA_RECON_EVENT = 1,    /* text is JSON: {"kind", "warning", "message", "values"} */
 	SCORIA_RECON_PROGRESS = 2, /* done of total: slices, or a solver's thousandths. text says which, for people */
 	SCORIA_RECON_READ = 3,     /* give a box of arrays[array] with scoria_recon_transfer */
-	SCORIA_RECON_SLICES = 4,   /* take a box of the volume with scoria_recon_transfer: whole slices, in order */
+	SCORIA_RECON_SLICES = 4,   /* take a box of the volume with scoria_recon_transfer: whole slices, in order.
+	                            * The first box is empty, and tells the volume's shape and type before the work */
 	SCORIA_RECON_DONE = 5      /* text is the JSON that `scoria recon --json` prints */
 };
 

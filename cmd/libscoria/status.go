@@ -11,10 +11,12 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/catalog"
 	"github.com/scoria/scoria/ops/graphcache"
+	"github.com/scoria/scoria/recon"
 )
 
 // statusError is an error of this package with a status other than SCORIA_ERROR_ARGUMENT.
@@ -41,7 +43,7 @@ func statusOf(err error) C.scoria_status {
 		return C.SCORIA_ERROR_TYPE
 	case errors.Is(err, engine.ErrDeviceLost):
 		return C.SCORIA_ERROR_DEVICE_LOST
-	case errors.Is(err, engine.ErrOutOfMemory):
+	case errors.Is(err, engine.ErrOutOfMemory), errors.Is(err, recon.ErrMemory):
 		return C.SCORIA_ERROR_OUT_OF_MEMORY
 	case errors.Is(err, engine.ErrNoLoader), errors.Is(err, engine.ErrNoDevice):
 		return C.SCORIA_ERROR_NO_DEVICE
@@ -53,6 +55,8 @@ func statusOf(err error) C.scoria_status {
 		return C.SCORIA_ERROR_NO_FILE
 	case errors.Is(err, fs.ErrExist):
 		return C.SCORIA_ERROR_EXISTS
+	case errors.As(err, new(syscall.Errno)), errors.Is(err, fs.ErrPermission), errors.Is(err, recon.ErrTempFile):
+		return C.SCORIA_ERROR_FILE
 	case vulkanCall.MatchString(err.Error()):
 		return C.SCORIA_ERROR_INTERNAL
 	}

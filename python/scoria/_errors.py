@@ -24,13 +24,19 @@ class ArgumentTypeError(ArgumentError, TypeError):
     __module__ = "scoria"
 
 
-class MissingFileError(ArgumentError, FileNotFoundError):
+class FileError(Error, OSError):
+    """A file cannot be read or written, as on a full disk."""
+
+    __module__ = "scoria"
+
+
+class MissingFileError(FileError, ArgumentError, FileNotFoundError):
     """A path leads nowhere."""
 
     __module__ = "scoria"
 
 
-class OutputExistsError(ArgumentError, FileExistsError):
+class OutputExistsError(FileError, ArgumentError, FileExistsError):
     """An output is there already, and was not to be replaced."""
 
     __module__ = "scoria"
@@ -49,7 +55,7 @@ class UnsupportedError(Error, NotImplementedError):
 
 
 class OutOfMemoryError(Error, MemoryError):
-    """The device ran out of memory. It stays usable."""
+    """The device ran out of memory, or a job does not fit in what it may take. The device stays usable."""
 
     __module__ = "scoria"
 

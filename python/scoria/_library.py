@@ -26,6 +26,7 @@ _EXCEPTIONS = {
     8: _errors.ForkError,
     12: _errors.MissingFileError,
     13: _errors.OutputExistsError,
+    14: _errors.FileError,
 }
 
 _FORK_ADVICE = (

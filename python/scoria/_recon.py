@@ -9,7 +9,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Callable, Union
+from typing import Any, Callable, Optional, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -30,7 +30,7 @@ _logger = logging.getLogger("scoria")
 _PATHS = (str, bytes, os.PathLike)
 
 Path = Union[str, "os.PathLike[str]"]
-Span = Union[str, slice, range, Sequence[int]]
+Span = Union[str, slice, range, tuple[Optional[int], ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def recon(
     pixel_size: str | float | None = None,
     source_distance: str | float | None = None,
     centre_row: float | None = None,
-    sweep: str | Sequence[float] | None = None,
+    sweep: str | ArrayLike | None = None,
     tilt: float | str | None = None,
     half_acquisition: bool = False,
     projections: Span | None = None,

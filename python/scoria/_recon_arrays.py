@@ -62,7 +62,7 @@ class Source:
 
 
 class Target:
-    """The volume: the caller's array, or a new one once the first slices have told its shape."""
+    """The volume: the caller's array, or a new one once the job has told its shape."""
 
     def __init__(self, given: Any, sources: list[Source]) -> None:
         self.volume = given
@@ -85,6 +85,8 @@ class Target:
             raise ArgumentError(f"output has shape {tuple(volume.shape)}, want {shape}")
         if volume.dtype.name != dtype.name:
             raise ArgumentTypeError(f"output is of type {volume.dtype}, want {dtype}: see the keyword dtype")
+        if not message.bytes:  # the first box, which comes before the work
+            return
         in_place = isinstance(volume, np.ndarray) and volume.flags.c_contiguous and volume.dtype.isnative
         slices: NDArray[Any] = volume[box] if in_place else np.empty(counts, dtype)
         call("scoria_recon_transfer", job, slices.ctypes.data, slices.nbytes)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import integers, path
+from ._arguments import convert, integers, path
 from ._errors import ArgumentError, ArgumentTypeError
 
 # What stands between the items of a tuple, where it is no colon.
@@ -33,6 +33,31 @@ def _number(name: str, value: object) -> str:
     raise ArgumentTypeError(f"{name} is or holds {value!r}, want a number or a string")
 
 
+def _skipped(value: Any) -> str:
+    listed = list(value) if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0 else [value]
+    if any(isinstance(item, (bool, np.bool_)) for item in listed):
+        raise ArgumentTypeError("skip holds True or False, want the projections' numbers: see numpy.flatnonzero")
+    return ",".join(map(str, integers("skip", listed, least=0)))
+
+
+def _sweep(value: Any) -> str:
+    """A tuple is (first, last, step), and anything else lists the axes."""
+    axes = convert("sweep", value, np.float64)
+    if isinstance(value, tuple) and axes.shape == (3,):
+        first, last, step = axes
+        valid = first == last or step <= last - first
+    elif not isinstance(value, tuple) and axes.ndim == 1 and axes.size > 1:
+        first, last, step = axes[0], axes[-1], (axes[-1] - axes[0]) / (axes.size - 1)
+        valid = np.allclose(np.diff(axes), step, rtol=0, atol=1e-3)
+    else:
+        valid = False
+    if not valid:
+        raise ArgumentError(
+            f"sweep is {value!r}, want a tuple (first, last, step) whose step fits, or a list of evenly spaced axes"
+        )
+    return ":".join(_number("sweep", number) for number in (first, last, step))
+
+
 def _spell(name: str, value: Any) -> bytes | str:
     """Write a keyword's value as the command line has it."""
     if isinstance(value, (str, bytes, os.PathLike)):
@@ -40,7 +65,11 @@ def _spell(name: str, value: Any) -> bytes | str:
     if name == "dtype":
         return str(np.dtype(value).name)
     if name == "skip":
-        return ",".join(map(str, integers(name, value, least=0)))
+        return _skipped(value)
+    if name == "sweep":
+        return _sweep(value)
+    if name in ("rows", "columns", "projections") and not isinstance(value, (tuple, slice, range)):
+        raise ArgumentTypeError(f"{name} is a {type(value).__name__}, want a slice, a range or a tuple (start, stop)")
     if name in _IMPLAUSIBLE_METRES:
         metres = _number(name, value)
         if not isinstance(value, (bool, np.bool_)) and value >= _IMPLAUSIBLE_METRES[name]:

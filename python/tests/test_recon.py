@@ -79,6 +79,7 @@ def test_every_flag_is_a_keyword():
             "--skip 7,9 --projections 0:90:2 --pixel-size 2um --unit mm --rings",
         ),
         ({"sweep": (33, 34, 0.5), "memory": 2**28}, "--sweep 33:34:0.5 --memory 256M"),
+        ({"sweep": [32, 33, 34]}, "--sweep 32:34:1"),
         (
             {"solver": "tv", "iterations": 3, "nonnegative": True, "tv_weight": 0.01},
             "--solver tv --iterations 3 --nonnegative --tv-weight 0.01",
@@ -159,6 +160,13 @@ def test_outputs():
     assert recon(output="slices/", resume=True).record["kept"] == 3
 
 
+def test_a_wrong_output_is_refused_before_the_work():
+    steps = []
+    with pytest.raises(TypeError, match="float64"):
+        recon(solver="sirt", output=np.empty((ROWS, BINS, BINS)), progress=lambda *step: steps.append(step))
+    assert not steps
+
+
 def test_no_output_replaces_the_file_behind_an_array():
     np.save("mapped.npy", SCAN)
     with h5py.File("scan.h5", "w") as file:
@@ -231,6 +239,12 @@ class Broken(Counted):
         ({"ring_window": 5}, ValueError, "ring_window goes with rings=True"),
         ({"filter": "box"}, ValueError, "filter.*box"),
         ({"rows": (3, object)}, TypeError, "rows"),
+        ({"projections": [0, 20, 40]}, TypeError, "a slice"),
+        ({"sweep": (23, 24, 25)}, ValueError, "step fits"),
+        ({"sweep": [23, 30, 0.5]}, ValueError, "evenly"),
+        ({"skip": [False, True]}, TypeError, "flatnonzero"),
+        ({"memory": "1M", "slice_shape": (900, 900), "slab_rows": 4}, MemoryError, "raise memory"),
+        ({"scan": __file__ + "/scan.npy"}, scoria.FileError, "not a directory"),
         ({"pixel_size": 0.65}, ValueError, "with its unit"),
         ({"resume": True}, ValueError, "folder"),
         ({"output": ""}, ValueError, "empty"),

@@ -32,7 +32,10 @@ func (o Options) checkSink(path string) error {
 	return o.checkPreview()
 }
 
-func newSinkWriter[T Sample](shape []int, opts Options) Writer[T] {
+func newSinkWriter[T Sample](shape []int, opts Options) (Writer[T], error) {
+	if err := opts.Sink([]byte{}, 0, slices.Clone(shape)); err != nil {
+		return nil, err
+	}
 	height, width := shape[len(shape)-2], shape[len(shape)-1]
 	w := &sinkWriter[T]{opts: opts, shape: shape, count: 1, area: height * width}
 	if len(shape) == 3 {
@@ -40,7 +43,7 @@ func newSinkWriter[T Sample](shape []int, opts Options) Writer[T] {
 	}
 	w.cuts = newCuts[T](w.count, height, width, opts)
 	opts.progress(0, w.count)
-	return w
+	return w, nil
 }
 
 func (w *sinkWriter[T]) Missing() []int { return indexRange(0, w.count) }

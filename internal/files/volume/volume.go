@@ -60,6 +60,7 @@ type Options struct {
 	SetAside func(path string)
 
 	// Sink, if set, takes the bytes of whole slices in place of a path, with the index of the first and the volume's shape.
+	// Its first call, before any slice is made, has none.
 	Sink func(samples []byte, first int, shape []int) error
 }
 
@@ -162,7 +163,8 @@ func Open[T Sample](path string, shape []int, record Record, opts Options) (Writ
 		return nil, record, err
 	}
 	if opts.Sink != nil {
-		return newSinkWriter[T](shape, opts), record, nil
+		w, err := newSinkWriter[T](shape, opts)
+		return w, record, err
 	}
 	if isStore(path) {
 		return openStore[T](path, record, opts)
