@@ -80,6 +80,24 @@ func TestTheScanTutorialRunsAndMendsItsScan(t *testing.T) {
 	}
 }
 
+// The README's commands follow make demo, whose scan they read. They run here on a few of its rows.
+func TestTheCommandsOfTheDemoAndTheREADMERun(t *testing.T) {
+	commands := regexp.MustCompile(`(?m)^\s*bin/scoria ((?:simulate|recon) [^#\n]*)`)
+	lines := commands.FindAllStringSubmatch(readPage(t, "Makefile")+readPage(t, "README.md"), -1)
+	if len(lines) < 4 {
+		t.Fatalf("found only the commands %q", lines)
+	}
+	inNewFolder(t)
+	gputest.Check(t, os.Mkdir("out", 0o777))
+	for _, line := range lines {
+		args := strings.Fields(line[1])
+		if args[0] == "recon" {
+			args = append(args, "--rows", "23:25")
+		}
+		scoria(t, 0, args...)
+	}
+}
+
 func TestSimulateKeepsAnExistingFile(t *testing.T) {
 	inNewFolder(t)
 	saveText(t, "scan.h5", "a real scan")
