@@ -95,8 +95,13 @@ func (o *opposites) band(band, projection, detectorRows int, slope float64) []fl
 
 // searchAxis gives one of the job's stored columns.
 func (j *job) searchAxis(o *opposites) axis.Estimate {
+	return o.search.Find(o.bands(), j.uprightBands(o))
+}
+
+// uprightBands gives a search its rows, allowing for the tilt.
+func (j *job) uprightBands(o *opposites) func(band, projection int) []float64 {
 	slope := math.Tan(j.info.Tilt * math.Pi / 180)
-	return o.search.Find(o.bands(), func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) })
+	return func(band, projection int) []float64 { return o.band(band, projection, j.scan.rows, slope) }
 }
 
 func (j *job) takeAxis(estimate axis.Estimate) {

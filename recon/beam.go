@@ -110,8 +110,9 @@ func degreesOf(radians float64) float64 { return radians * 180 / math.Pi }
 
 // describeBeam tells the geometry that the lengths come to.
 func (j *job) describeBeam() {
-	name := j.beamParameters()["beam"]
-	facts := values{"beam": name, "magnification": j.magnification(), "voxel_size_m": j.voxelMetres(), "fan": degreesOf(2 * j.halfFan())}
+	name, g := j.beamParameters()["beam"], j.geometry()
+	fan := math.Atan((g.Axis[0]+0.5)/g.Beam.SourceDistance) + math.Atan((float64(g.Bins)-0.5-g.Axis[0])/g.Beam.SourceDistance)
+	facts := values{"beam": name, "magnification": j.magnification(), "voxel_size_m": j.voxelMetres(), "fan": degreesOf(fan)}
 	j.note(BeamSpreads, facts, "The beam is a %s, %.3g° wide. It magnifies %.4g times, so a voxel is %s.",
 		name, facts["fan"], j.magnification(), formatLength(j.voxelMetres()))
 }

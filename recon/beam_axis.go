@@ -3,7 +3,6 @@ package recon
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/scoria/scoria/recon/internal/axis"
 )
@@ -30,9 +29,9 @@ func (j *job) settleBeamAxis(ctx context.Context, s *sample, measuresTilt bool) 
 	}
 	estimate, err := j.searchFan(ctx, s, column, 1, rows, bandRows)
 	if err == nil && j.opts.Axis == nil && estimate.Doubt != "" && s.rows() > len(rows) { // the object may be elsewhere
-		var whole axis.Estimate
+		var whole fanEstimate
 		whole, err = j.searchFan(ctx, s, column, 1, s.rowList(), s.bandRows)
-		if matchOf(whole) > matchOf(estimate) {
+		if whole.match > estimate.match {
 			estimate, rows, bandRows = whole, s.rowList(), s.bandRows
 		}
 	}
@@ -40,22 +39,22 @@ func (j *job) settleBeamAxis(ctx context.Context, s *sample, measuresTilt bool) 
 		return err
 	}
 	if j.opts.Axis == nil {
-		j.takeAxis(estimate)
+		j.takeAxis(estimate.Estimate)
 	}
 	return j.checkSense(ctx, s, estimate, rows, bandRows)
 }
 
 // checkSense warns if negated angles would fit far better than a search's estimate does.
-func (j *job) checkSense(ctx context.Context, s *sample, estimate axis.Estimate, rows []int, bandRows int) error {
-	const fairMatch, clearMatch = 0.6, 0.97
-	own := matchOf(estimate)
-	if own > clearMatch {
+func (j *job) checkSense(ctx context.Context, s *sample, estimate fanEstimate, rows []int, bandRows int) error {
+	const fairMatch, leastGain, leastShare = 0.6, 0.002, 0.4 // the last is of the mismatch
+	own := estimate.match
+	if 1-own < leastGain {
 		return nil
 	}
 	reversed, err := j.searchFan(ctx, s, estimate.Axis, -1, rows, bandRows)
-	if other := matchOf(reversed); err == nil && other > fairMatch && 1-other < (1-own)/2-0.01 {
+	if other := reversed.match; err == nil && other > fairMatch && other-own > leastGain+leastShare*(1-own) {
 		j.warn(TurnsOtherWay, values{"match": own, "reversed_match": other},
-			"opposite rays match better if the scanner turns the other way, with a correlation of %.2f for %.2f.", other, own)
+			"opposite rays match better if the scanner turns the other way, with a correlation of %.3f for %.3f.", other, own)
 	}
 	return err
 }
@@ -76,21 +75,24 @@ func (j *job) levelRows() (rows []int, bandRows int) {
 	return indexRange(top, top+count), bandRows
 }
 
+// A fanEstimate also has how well the opposite views matched, up to 1.
+type fanEstimate struct {
+	axis.Estimate
+	match float64
+}
+
 // searchFan starts from a rough axis, and searches again if that was far off.
-func (j *job) searchFan(ctx context.Context, s *sample, rough, sense float64, rows []int, bandRows int) (estimate axis.Estimate, err error) {
+func (j *job) searchFan(ctx context.Context, s *sample, rough, sense float64, rows []int, bandRows int) (found fanEstimate, err error) {
 	for range 2 {
 		o, err := j.newRebinning(s, rough, sense).opposites(ctx, (*axis.Search).Projections, rows, bandRows)
 		if err != nil {
-			return estimate, err
+			return found, err
 		}
-		estimate = j.searchAxis(o)
-		if math.Abs(estimate.Axis-rough) < float64(j.scan.bins)/16 {
+		found = fanEstimate{j.searchAxis(o), o.search.Match(o.bands(), j.uprightBands(o))}
+		if math.Abs(found.Axis-rough) < float64(j.scan.bins)/16 {
 			break
 		}
-		rough = estimate.Axis
+		rough = found.Axis
 	}
-	return estimate, nil
+	return found, nil
 }
-
-// matchOf is how well opposite views match about the best axis, up to 1.
-func matchOf(e axis.Estimate) float64 { return slices.Max(append([]float64{0}, e.Curve...)) }

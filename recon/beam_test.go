@@ -266,12 +266,14 @@ func TestDoubtfulBeamsAreWarnedOf(t *testing.T) {
 	gapped.Angles = slices.Delete(gapped.Angles, 30, 37)
 	tryScan(t, dev, gapped.Scan(), withCone(recon.Options{})).wantWarnings(t, recon.AngleGap)
 
-	reversed := coneSetup(5, 360).Scan()
-	for i := range reversed.Angles {
-		reversed.Angles[i] *= -1
-	}
-	for _, axis := range []*float64{nil, &reversed.Axis} {
-		tryScan(t, dev, reversed, withCone(recon.Options{Axis: axis})).wantWarnings(t, recon.TurnsOtherWay)
+	for _, arc := range []float64{360, 222} {
+		reversed := coneSetup(5, arc).Scan()
+		for i := range reversed.Angles {
+			reversed.Angles[i] *= -1
+		}
+		for _, axis := range []*float64{nil, &reversed.Axis} {
+			tryScan(t, dev, reversed, withCone(recon.Options{Axis: axis})).wantWarnings(t, recon.TurnsOtherWay)
+		}
 	}
 }
 

@@ -20,7 +20,8 @@ type feldkampOptions struct {
 	Circle         bool         `json:"circle"`
 }
 
-const feldkampTolerance = 2e-5
+// A coordinate in float32 is good to 10⁻⁷ of the detector's width, which noise turns into an error of that many bins.
+const feldkampTolerance, wideFeldkampTolerance = 2e-5, 1e-4
 
 func init() {
 	register(Op{
@@ -39,8 +40,12 @@ func init() {
 				return
 			}
 			rows := tomo.WeighBeam(r.Recorder, nil, r.float("sinograms"), g, tomo.BeamOptions{})
+			backproject := tomo.BackprojectOptions{Circle: opts.Circle, Radius: float64(g.Bins) / 2}
+			if r.Err() == nil && overlaps(g) {
+				rows, g = tomo.WeighOverlap(r.Recorder, nil, rows, g, tomo.OverlapOptions{}), g.Widened()
+			}
 			tomo.Filter(r.Recorder, rows, rows, tomo.FilterOptions{Window: opts.Filter, Padding: opts.Padding})
-			tomo.Backproject(r.Recorder, r.float("slices"), rows, g, tomo.BackprojectOptions{Circle: opts.Circle})
+			tomo.Backproject(r.Recorder, r.float("slices"), rows, g, backproject)
 		},
 		compare: compareFeldkamp,
 		checks: []Check{
@@ -49,6 +54,9 @@ func init() {
 			}),
 			checkOf("tomo cone beam", feldkampTolerance, func() []Call {
 				return []Call{feldkampCall(13, 37, 53, 360, feldkampOptions{SourceDistance: 120, Cone: true, CentreRow: new(-4.3)})}
+			}),
+			checkOf("tomo wide fan beam", wideFeldkampTolerance, func() []Call {
+				return []Call{feldkampCall(1, 7, 701, 360, feldkampOptions{SourceDistance: 1500})}
 			}),
 		},
 		workloads: func(scale int) []Workload {
@@ -69,6 +77,16 @@ func feldkampGeometry(c Call) (tomo.Geometry, error) {
 		return tomo.Geometry{}, fmt.Errorf("source_distance is %v, want the voxels from the source to the axis", o.SourceDistance)
 	}
 	return projectionOptions{SourceDistance: o.SourceDistance, Cone: o.Cone, CentreRow: o.CentreRow, FirstSlice: o.FirstSlice}.geometry(c)
+}
+
+// overlaps reports whether a full turn's axis is on the detector, and well off its middle.
+func overlaps(g tomo.Geometry) bool {
+	if _, arc := g.Arc(); arc < 2*math.Pi || len(g.Axis) == 0 {
+		return false
+	}
+	middle := float64(g.Bins-1) / 2
+	offset := math.Abs(g.Axis[0] - middle)
+	return offset > max(float64(g.Bins)/32, 1) && offset <= middle
 }
 
 // compareFeldkamp looks at a band of rows in up to 16 slices, lower in each.
@@ -116,7 +134,7 @@ func feldkampWorkload(name string, count, angles, side int, opts feldkampOptions
 		Amount: float64(count*area*angles) / 1e9, Unit: "GUPS",
 		Bytes:      float64(4 * count * (area + angles*side)),
 		Operations: float64(count*angles) * (fftOperations(2*side) + perUpdate*float64(area)),
-		Tolerance:  feldkampTolerance * float64(side) / 128, // a coordinate in float32 is good to 10⁻⁷ of the side
+		Tolerance:  wideFeldkampTolerance,
 		Prepare: func(_ context.Context, dev *engine.Device) (Case, error) {
 			return caseOf(dev, feldkampCall(count, angles, side, 360, opts))
 		},

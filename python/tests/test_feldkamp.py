@@ -31,6 +31,20 @@ def test_it_inverts_the_projector(each_driver, degrees, cone):
     assert not got[..., 0, 0].any()
 
 
+def test_an_axis_off_centre_has_its_overlap_weighed():
+    angles = np.deg2rad(np.arange(0, 360, 4))
+    geometry = scoria.Geometry(angles, 36, slice_shape=(44, 47), axis=7.3, source_distance=110)
+    volume = blob(geometry.volume_shape)
+    assert error(scoria.feldkamp(scoria.project(volume, geometry), geometry), volume) < 0.03
+
+
+@pytest.mark.parametrize(("degrees", "axis", "message"), [(180, 15, "short of"), (240, 4, "nearer end")])
+def test_it_warns_of_missing_lines(degrees, axis, message):
+    geometry = scoria.Geometry(np.deg2rad(np.arange(0, degrees, 3)), 32, axis=axis, source_distance=60)
+    with pytest.warns(scoria.ReconWarning, match=message):
+        scoria.feldkamp(np.zeros(geometry.sinogram_shape), geometry)
+
+
 def test_a_stack_of_fans_stays_on_the_device():
     geometry = scoria.Geometry(np.linspace(0, 2 * np.pi, 30, endpoint=False), 21, source_distance=50)
     sinograms = np.random.default_rng(1).random((3, 30, 21), np.float32)

@@ -59,6 +59,15 @@ func (s *Search) Find(heights int, row func(height, projection int) []float64) E
 	return estimate
 }
 
+// Match takes what Find does, and returns the correlation of opposite slopes about their best mirror, up to 1.
+// Its smoothing depends only on the detector, so two ways to read one scan can be compared.
+func (s *Search) Match(heights int, row func(height, projection int) []float64) float64 {
+	if s.blind() {
+		return 0
+	}
+	return s.fit(s.prepare(heights, row), max(1.5, float64(s.bins)/256)).match
+}
+
 func (s *Search) blind() bool { return s.bins < minBins || s.seam > math.Pi/4 }
 
 // bestFit smooths as much as the noise calls for.
