@@ -54,6 +54,8 @@ func (j *job) forSolver(c chain) chain {
 	}
 	if opts.TVWeight != 0 {
 		parameters["tv_weight"] = opts.TVWeight
+	} else if opts.Algorithm == tomo.TV { // each slice has its own, so the rule is what must match
+		parameters["tv_weight_rule"] = "0.4 sqrt(angles) mean|second difference|"
 	}
 	if j.opts.HalfAcquisition {
 		parameters["half_acquisition"] = true

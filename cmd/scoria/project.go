@@ -102,8 +102,22 @@ func (c *projectCommand) Run(a *app) error {
 	elapsed := time.Since(start).Seconds()
 	a.notef("Wrote %s, shape %s as (%s), for a %s beam, in %.2f s on %s.",
 		c.Output, arrayfile.FormatShape(shape), strings.Join(axes, ", "), record["beam"], elapsed, dev.Info().Name)
+	c.adviseOnBeam(a, g.Beam, len(shape) == 3)
 	record["output"], record["shape"], record["seconds"] = c.Output, shape, elapsed
 	return a.summarize(record)
+}
+
+// adviseOnBeam tells where the defaults, which are fbp's, do not suit a beam that only recon can reconstruct.
+func (c *projectCommand) adviseOnBeam(a *app, beam tomo.Beam, isStack bool) {
+	if beam.IsParallel() {
+		return
+	}
+	if isStack && !c.Frames {
+		a.notef("Only recon takes this beam, and it reads a stack as (angles, rows, bins). For that, use --frames.")
+	}
+	if c.Angles == "" && c.AngleRange == "" {
+		a.notef("The angles are 0:180 degrees, which is too short an arc for this beam. For a full turn, use --angle-range 0:360.")
+	}
 }
 
 func (c *projectCommand) geometry(stack planeStack, radians []float64) (tomo.Geometry, error) {

@@ -33,7 +33,10 @@ func TestProjectFlagsReachTheResult(t *testing.T) {
 			Cone: true, FirstZ: -2.5, FirstV: -2.5,
 		},
 	} {
-		scoria(t, 0, strings.Fields("project --views 5 -o out.npy --force "+flags)...)
+		_, notes := scoria(t, 0, strings.Fields("project --views 5 -o out.npy --force "+flags)...)
+		if strings.Contains(notes, "use --frames") != p.Cone {
+			t.Errorf("%s: the messages are %q", flags, notes)
+		}
 		got, shape := loadArray[float32](t, "out.npy")
 		e := reference.RelativeL2(got, p.Project(reference.Widen(volume[:p.Slices*height*width])))
 		if want := slices.DeleteFunc([]int{p.Rows, 5, p.Bins}, func(n int) bool { return n == 1 }); e > 1e-5 || !slices.Equal(shape, want) {

@@ -245,6 +245,7 @@ func (s *solverSteps) gradientScale() float64 { return 0.15 * float64(len(s.g.An
 
 // roughWeight gives TV's default weight from the sum of a problem's second differences. Their mean measures the noise,
 // of which a voxel gathers the square root of the angles. The factor gave about the least error at every level of noise.
+// Package recon records this rule, and folders that are resumed depend on it.
 func (s *solverSteps) roughWeight() float64 {
 	_, rays := s.problemLens()
 	return 0.4 * math.Sqrt(float64(len(s.g.Angles))) / float64(rays)

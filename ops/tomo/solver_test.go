@@ -126,7 +126,14 @@ func TestDefaultTVWeightSuitsTheNoise(t *testing.T) {
 	for _, noisiness := range []float32{1, 8} {
 		truth, sinograms := c.discs(noisiness)
 		sirt, _ := c.solve(t, dev, sinograms, tomo.SolverOptions{Nonnegative: true})
-		tv, _ := c.solve(t, dev, sinograms, tomo.SolverOptions{Algorithm: tomo.TV, Nonnegative: true})
+		tv, solution := c.solve(t, dev, sinograms, tomo.SolverOptions{Algorithm: tomo.TV, Nonnegative: true})
+		bends := 0.0
+		for row := range slices.Chunk(reference.Widen(sinograms), c.g.Bins) {
+			for i := range len(row) - 2 {
+				bends += math.Abs(row[i] - 2*row[i+1] + row[i+2])
+			}
+		}
+		wantNear(t, "the weight", reference.Narrow(solution.TVWeights), []float64{0.4 * math.Sqrt(12) * bends / float64(len(sinograms))}, 1e-5)
 		if e, plain := reference.RelativeL2(tv, truth), reference.RelativeL2(sirt, truth); !(e < 0.7*plain) {
 			t.Errorf("noise of %v: TV's error is %.3g, and SIRT's %.3g", noisiness, e, plain)
 		}

@@ -72,6 +72,7 @@ def call_op(device: Handle, op: str, arrays: Mapping[str, _abi.Array | None], **
     tensors = (_abi.Tensor * len(given))()
     for tensor, (name, array) in zip(tensors, given):
         tensor.describe(array).name = name.encode()
+    tensors.owners = given  # type: ignore[attr-defined]  # a caller's thread may outlive this frame
     caller(device, op.encode(), tensors, len(given), json.dumps(options).encode() if options else None)
 
 
