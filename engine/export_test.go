@@ -41,6 +41,16 @@ func (d *Device) SeemToBeIntels() { d.faults |= quirksOf(vendorIntel, 0, 0).faul
 // SeemToHaveStatistics makes the engine ask for them. The test must answer.
 func (d *Device) SeemToHaveStatistics() { d.physical.statistics = true }
 
+// SeemToNeedQualifiers makes the driver deny that it can load or store any format without one.
+func (d *Device) SeemToNeedQualifiers() {
+	d.physical.extensions = append(d.physical.extensions, formatFlagsExtension)
+	ask := d.instance.vk.GetPhysicalDeviceFormatProperties2
+	d.instance.vk.GetPhysicalDeviceFormatProperties2 = func(device vk.PhysicalDevice, f vk.Format, p *vk.FormatProperties2) {
+		(*vk.FormatProperties3)(p.PNext).OptimalTilingFeatures, p.PNext = 0, nil
+		ask(device, f, p)
+	}
+}
+
 // HideTimestamps makes the queue seem to have none.
 func (d *Device) HideTimestamps() { d.physical.families[d.work.family].TimestampValidBits = 0 }
 

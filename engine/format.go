@@ -3,7 +3,9 @@ package engine
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/scoria/scoria/engine/internal/spirv"
 	"github.com/scoria/scoria/vk"
@@ -154,13 +156,31 @@ func (f Format) holds(element reflect.Kind) bool {
 	return true
 }
 
-// formatFeatures returns what the device can do with a format, in optimal tiling.
-func (d *Device) formatFeatures(f Format) (vk.FormatFeatureFlags, error) {
+// formatSupport is what a device can do with a format, in optimal tiling.
+type formatSupport struct {
+	features vk.FormatFeatureFlags
+	// Whether a storage image of it may be loaded from, and stored to, with no qualifier. The features of those
+	// names promise that only for the formats that have one.
+	loadsUnqualified, storesUnqualified bool
+}
+
+func (d *Device) supportFor(f Format) (formatSupport, error) {
 	if err := d.enter(); err != nil {
-		return 0, err
+		return formatSupport{}, err
 	}
 	defer d.calls.Done()
-	var properties vk.FormatProperties
-	d.instance.vk.GetPhysicalDeviceFormatProperties(d.physical.handle, vk.Format(f), &properties)
-	return properties.OptimalTilingFeatures, nil
+	// Of VkFormatFeatureFlagBits2. A driver that is too old to report them is trusted to store, as all were then.
+	const readWithoutFormat, writeWithoutFormat = 1 << 31, 1 << 32
+	more := &vk.FormatProperties3{SType: vk.StructureTypeFormatProperties3, OptimalTilingFeatures: writeWithoutFormat}
+	properties := vk.FormatProperties2{SType: vk.StructureTypeFormatProperties2}
+	if slices.Contains(d.physical.extensions, formatFlagsExtension) {
+		properties.PNext = unsafe.Pointer(more)
+	}
+	d.instance.vk.GetPhysicalDeviceFormatProperties2(d.physical.handle, vk.Format(f), &properties)
+	promised := formats[f].qualifier != ""
+	return formatSupport{
+		features:          properties.FormatProperties.OptimalTilingFeatures,
+		loadsUnqualified:  promised || more.OptimalTilingFeatures&readWithoutFormat != 0,
+		storesUnqualified: promised || more.OptimalTilingFeatures&writeWithoutFormat != 0,
+	}, nil
 }

@@ -87,13 +87,13 @@ func (d *Device) planImage(format Format, shape []int) (Image, error) {
 	if format.isDepth() {
 		return im, fmt.Errorf("the format is %v, and only a host's image can hold depth", format)
 	}
-	features, err := d.formatFeatures(format)
+	support, err := d.supportFor(format)
 	if err := cmp.Or(format.check(), d.checkExtent(im), err); err != nil {
 		return im, err
 	}
 	var usage vk.ImageUsageFlags
 	for offered, needed := range featureForUsage {
-		if features&needed != 0 && (offered != colourTarget || d.adopted && im.Depth == 0) {
+		if support.features&needed != 0 && (offered != colourTarget || d.adopted && im.Depth == 0) {
 			usage |= offered
 		}
 	}
@@ -226,15 +226,15 @@ func (im Image) Close() {
 // contents makes an Image an AnyTensor. It is never called, since usable refuses an image.
 func (im Image) contents() (region, reflect.Type) { return region{}, nil }
 
-// imageOf returns the image that an argument is, if it is one.
+func (im Image) image() Image { return im }
+
+// imageOf returns the image that an argument is, points to or embeds.
 func imageOf(t AnyTensor) (im Image, isImage bool) {
-	switch t := t.(type) {
-	case Image:
-		return t, true
-	case *Image:
-		return *cmp.Or(t, &Image{}), true
+	holder, isImage := t.(interface{ image() Image })
+	if v := reflect.ValueOf(t); !isImage || v.Kind() == reflect.Pointer && v.IsNil() {
+		return Image{}, isImage
 	}
-	return Image{}, false
+	return holder.image(), true
 }
 
 func (im Image) unsampled() Image { return im.Sampled(Nearest, ClampEdge) }

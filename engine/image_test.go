@@ -78,7 +78,7 @@ func TestImagesKeepTheirContentsAcrossStepsSubmissionsAndRuns(t *testing.T) {
 			})
 			program := gputest.Run(t, dev, func(r *engine.Recorder) {
 				r.Dispatch(paintKernel, b.Grid(), paintParams{0, 2}, b, a)
-				r.Dispatch(paintKernel, a.Grid(), paintParams{0, 3}, &a, b)
+				r.Dispatch(paintKernel, a.Grid(), paintParams{0, 3}, &a, struct{ engine.Image }{b})
 				r.CopyFromImage(got, a)
 			})
 			gputest.Check(t, program.Run(engine.WithProfile(t.Context(), new(engine.Profile))))
@@ -178,6 +178,14 @@ func TestOneImageSampledAndLoadedIntoOneWithNoQualifier(t *testing.T) {
 	wantIs(t, err, engine.ErrUnsupported, "store-without-format")
 }
 
+func TestAFormatWithNoQualifierNeedsTheDriversOwnWord(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{})
+	src, dst := allocImage(t, dev, engine.RGBA8Unorm, 1, 1), allocImage(t, dev, engine.BGRA8Unorm, 1, 1)
+	dev.SeemToNeedQualifiers()
+	_, err := dev.Record(func(r *engine.Recorder) { r.Dispatch(kernel("blend"), dst.Grid(), nil, dst, src, src) })
+	wantIs(t, err, engine.ErrUnsupported, "storing to B8G8R8A8_UNORM")
+}
+
 func TestMisuseOfImagesIsAnError(t *testing.T) {
 	gputest.EachDriver(t, engine.Options{}, func(t *testing.T, dev *engine.Device) {
 		floats, colours := allocImage(t, dev, engine.R32Float, 4, 6), allocImage(t, dev, engine.RGBA8Unorm, 4, 6)
@@ -206,7 +214,7 @@ func TestMisuseOfImagesIsAnError(t *testing.T) {
 			}, want)
 		}
 		for want, build := range map[string]func(*engine.Recorder){
-			"got an image, want a tensor":            func(r *engine.Recorder) { r.Copy(tensor, floats) },
+			"got an image, want a tensor":            func(r *engine.Recorder) { r.Copy(tensor, struct{ engine.Image }{floats}) },
 			"float32 for an image of R8G8B8A8_UNORM": func(r *engine.Recorder) { r.CopyToImage(colours, tensor) },
 			"shape [6 4], want the image's [4 6]":    func(r *engine.Recorder) { r.CopyFromImage(tensor.Reshape(6, 4), floats) },
 			"[3]uint8 takes 3 bytes, but a texel 4":  func(r *engine.Recorder) { r.CopyToImage(colours, engine.Scratch[uint8](r, 4, 6, 3)) },

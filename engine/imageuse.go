@@ -13,9 +13,9 @@ import (
 // programImage is an image as one program knows it.
 type programImage struct {
 	Image
-	features vk.FormatFeatureFlags
-	filled   bool               // whether it has contents by the step that is being recorded
-	boundAs  vk.ImageUsageFlags // what its view is for
+	formatSupport
+	filled  bool               // whether it has contents by the step that is being recorded
+	boundAs vk.ImageUsageFlags // what its view is for
 
 	// Set when the program is built.
 	layout vk.ImageLayout // by the step that is being given its barrier
@@ -47,8 +47,8 @@ func (r *Recorder) imageFor(im Image) (*programImage, error) {
 			return known, known.reconcile(im)
 		}
 	}
-	features, err := r.dev.formatFeatures(im.Format)
-	entry := &programImage{Image: im, features: features, filled: holdsTexels(im.LayoutBefore)}
+	support, err := r.dev.supportFor(im.Format)
+	entry := &programImage{Image: im, formatSupport: support, filled: holdsTexels(im.LayoutBefore)}
 	r.images = append(r.images, entry)
 	return entry, err
 }
@@ -139,6 +139,11 @@ func (u imageUse) checkDeclaration(b spirv.Binding) error {
 			format, declared.Format)
 	case declared.Format != "" && qualifier != declared.Format:
 		return fmt.Errorf("the image is %v, or %s, but the shader declares %s", format, qualifier, declared.Format)
+	case declared.Storage && b.Reads && !u.image.loadsUnqualified:
+		return fmt.Errorf("loading from a storage image of %v is %w: mark it writeonly, and sample it to read it",
+			format, ErrUnsupported)
+	case b.Writes && !u.image.storesUnqualified:
+		return fmt.Errorf("storing to %v is %w", format, ErrUnsupported)
 	case format.scalar() != b.Element:
 		return fmt.Errorf("the image is %v, whose channels are %v, but the shader takes them as %v",
 			format, format.scalar(), b.Element)

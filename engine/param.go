@@ -68,8 +68,8 @@ func Varying[E float32 | float64 | int32 | uint32, T any](r *Recorder, p *Param[
 	shape, err := shapeOfData(size/sizeOf[E](), shape)
 	if p == nil {
 		err = errors.New("the Param is nil")
-	} else if size == 0 || size > maxVaryingBytes {
-		err = fmt.Errorf("%v takes %d bytes, want 4 to %d", reflect.TypeFor[T](), size, maxVaryingBytes)
+	} else if size == 0 || size%sizeOf[E]() != 0 || size > maxVaryingBytes {
+		err = fmt.Errorf("%v takes %d bytes, want a multiple of %d up to %d", reflect.TypeFor[T](), size, sizeOf[E](), maxVaryingBytes)
 	} else if typeErr := checkNumbers(reflect.TypeFor[T](), reflect.TypeFor[E]().Kind()); typeErr != nil {
 		err = typeErr
 	}
@@ -93,6 +93,9 @@ func checkNumbers(t reflect.Type, want reflect.Kind) error {
 		return checkNumbers(t.Elem(), want)
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
+			if field.Name == "_" {
+				continue
+			}
 			if err := checkNumbers(field.Type, want); err != nil {
 				return fmt.Errorf("field %s: %w", field.Name, err)
 			}

@@ -84,7 +84,7 @@ func TestAllStepsOfARunSeeOneValue(t *testing.T) {
 func TestVaryingFillsAUniformBlock(t *testing.T) {
 	type camera struct {
 		Column int32
-		_      [3]int32
+		_      [12]byte
 		View   [16]float32
 	}
 	gputest.Each(t, func(t *testing.T, dev *engine.Device) {
@@ -124,6 +124,7 @@ func TestMisuseOfParamsIsAnError(t *testing.T) {
 		"field Count: got a Go int": func(r *engine.Recorder) { engine.Varying[uint32](r, new(engine.Param[scaleParams])) },
 		"for a tensor of float32":   func(r *engine.Recorder) { engine.Varying[float32](r, new(engine.Param[int32])) },
 		"65540 bytes":               func(r *engine.Recorder) { engine.Varying[int32](r, new(engine.Param[[16385]int32])) },
+		"want a multiple of 4":      func(r *engine.Recorder) { engine.Varying[int32](r, new(engine.Param[struct{ _ [5]byte }])) },
 		"shape [3]":                 func(r *engine.Recorder) { engine.Varying[int32](r, new(engine.Param[[2]int32]), 3) },
 		"the Param is nil":          func(r *engine.Recorder) { engine.Varying[int32, int32](r, nil) },
 	} {

@@ -18,6 +18,7 @@ const (
 	importExtension        = "VK_EXT_external_memory_host"
 	subsetExtension        = "VK_KHR_portability_subset"
 	floatControlsExtension = "VK_KHR_shader_float_controls"
+	formatFlagsExtension   = "VK_KHR_format_feature_flags2"
 )
 
 // physical is what a driver says of one of its devices.

@@ -41,7 +41,7 @@ type InstanceCommands struct {
 	GetPhysicalDeviceQueueFamilyProperties    func(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties)
 	GetPhysicalDeviceMemoryProperties2        func(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties2)
 	GetPhysicalDeviceExternalBufferProperties func(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties)
-	GetPhysicalDeviceFormatProperties         func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties)
+	GetPhysicalDeviceFormatProperties2        func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties2)
 	GetPhysicalDeviceImageFormatProperties    func(physicalDevice PhysicalDevice, format Format, type_ ImageType, tiling ImageTiling, usage ImageUsageFlags, flags ImageCreateFlags, pImageFormatProperties *ImageFormatProperties) Result
 	CreateDebugUtilsMessengerEXT              func(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result
 	DestroyDebugUtilsMessengerEXT             func(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer)
@@ -99,8 +99,8 @@ func (c *InstanceCommands) load(find func(name string) uintptr) {
 			call(address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pExternalBufferInfo)), uintptr(unsafe.Pointer(pExternalBufferProperties)), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}
-	if address := find("vkGetPhysicalDeviceFormatProperties"); address != 0 {
-		c.GetPhysicalDeviceFormatProperties = func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties) {
+	if address := find("vkGetPhysicalDeviceFormatProperties2"); address != 0 {
+		c.GetPhysicalDeviceFormatProperties2 = func(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties2) {
 			call(address, uintptr(physicalDevice), uintptr(format), uintptr(unsafe.Pointer(pFormatProperties)), 0, 0, 0, 0, 0, 0, 0)
 		}
 	}

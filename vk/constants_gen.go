@@ -460,6 +460,8 @@ const (
 	StructureTypeExternalBufferProperties                              StructureType = 1000071003
 	StructureTypeExternalMemoryBufferCreateInfo                        StructureType = 1000072000
 	StructureTypeFenceCreateInfo                                       StructureType = 8
+	StructureTypeFormatProperties2                                     StructureType = 1000059002
+	StructureTypeFormatProperties3                                     StructureType = 1000360000
 	StructureTypeImageCreateInfo                                       StructureType = 14
 	StructureTypeImageMemoryBarrier                                    StructureType = 45
 	StructureTypeImageViewCreateInfo                                   StructureType = 15

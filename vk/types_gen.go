@@ -408,6 +408,24 @@ type FormatProperties struct {
 	BufferFeatures        FormatFeatureFlags
 }
 
+// FormatProperties2 is VkFormatProperties2.
+type FormatProperties2 struct {
+	_                structs.HostLayout
+	SType            StructureType
+	PNext            unsafe.Pointer
+	FormatProperties FormatProperties
+}
+
+// FormatProperties3 is VkFormatProperties3.
+type FormatProperties3 struct {
+	_                     structs.HostLayout
+	SType                 StructureType
+	PNext                 unsafe.Pointer
+	LinearTilingFeatures  uint64
+	OptimalTilingFeatures uint64
+	BufferFeatures        uint64
+}
+
 // Image is VkImage.
 type Image uint64
 

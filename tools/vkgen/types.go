@@ -10,6 +10,7 @@ import (
 var primitives = map[string]string{
 	"char": "byte", "uint8_t": "byte", "int32_t": "int32", "uint32_t": "uint32", "uint64_t": "uint64",
 	"float": "float32", "size_t": "uintptr", "VkBool32": "uint32", "VkDeviceSize": "uint64",
+	"VkFormatFeatureFlags2":                 "uint64",
 	"VkPipelineExecutableStatisticValueKHR": "uint64",    // a union, whose bits the caller interprets
 	"VkClearColorValue":                     "[4]uint32", // the same
 }

@@ -8,7 +8,7 @@ var wantedCommands = []string{
 	"vkGetPhysicalDeviceProperties", "vkGetPhysicalDeviceProperties2", "vkGetPhysicalDeviceFeatures2",
 	"vkGetPhysicalDeviceMemoryProperties", "vkGetPhysicalDeviceQueueFamilyProperties",
 	"vkGetPhysicalDeviceMemoryProperties2", "vkGetPhysicalDeviceExternalBufferProperties",
-	"vkGetPhysicalDeviceFormatProperties", "vkGetPhysicalDeviceImageFormatProperties",
+	"vkGetPhysicalDeviceFormatProperties2", "vkGetPhysicalDeviceImageFormatProperties",
 	"vkCreateDebugUtilsMessengerEXT", "vkDestroyDebugUtilsMessengerEXT", "vkCreateDevice",
 
 	"vkDestroyDevice", "vkGetDeviceQueue", "vkQueueSubmit",
@@ -42,6 +42,7 @@ var wantedStructs = []string{
 	"VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR", "VkPhysicalDeviceMemoryBudgetPropertiesEXT",
 	"VkPhysicalDeviceExternalMemoryHostPropertiesEXT", "VkImportMemoryHostPointerInfoEXT",
 	"VkExternalMemoryBufferCreateInfo", "VkDescriptorImageInfo", "VkImageViewUsageCreateInfo",
+	"VkFormatProperties3",
 	"VkValidationFeaturesEXT", "VkDebugUtilsMessengerCallbackDataEXT",
 }
 
