@@ -17,6 +17,7 @@ var writingCommands = []struct{ line, outputs string }{
 	{"recon IN --flats IN --flats-after IN --darks IN --angles IN -o out/v.npy --preview out/p.png", "v.npy v.npy.json p.png"},
 	{"recon IN --flats IN --angles IN -o out/ --preview out/p.png", "slice_00000.tif scoria-recon.json p.png"},
 	{"fbp IN --angles IN -o out/v.tif --preview out/p.png", "v.tif p.png"},
+	{"project IN --angles IN --views 1 -o out/v.npy --preview out/p.png", "v.npy p.png"},
 	{"fft IN -o out/v.npy", "v.npy"},
 	{"interpolate --points IN --centers IN --features IN --grad-output IN -o out", "output.npy indices.npy grad_features.npy"},
 	{

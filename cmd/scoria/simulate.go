@@ -8,7 +8,7 @@ import (
 )
 
 type simulateCommand struct {
-	Output string `short:"o" required:"" placeholder:"FILE" help:"The scan: HDF5, in the Data Exchange layout."`
+	Output string `short:"o" required:"" placeholder:"OUT" help:"The scan: HDF5, in the Data Exchange layout."`
 	Force  bool   `help:"Replace an existing output."`
 	Beam   string `default:"parallel" enum:"parallel,fan,cone" help:"A parallel beam with common flaws, or a clean fan or cone beam."`
 }

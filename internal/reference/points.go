@@ -18,7 +18,7 @@ func positionOf[T Real](coords []T, i int) [3]T {
 
 func squaredDistance[T Real](a, b [3]T) T {
 	dx, dy, dz := a[0]-b[0], a[1]-b[1], a[2]-b[2]
-	return T(dx*dx) + T(dy*dy) + T(dz*dz) // the conversions forbid fusing
+	return T(dx*dx) + T(dy*dy) + T(dz*dz) //nolint:unconvert // the conversions forbid fusing
 }
 
 // FurthestPoints returns so many indices: 0, and then each time that of the first point that is furthest from all
