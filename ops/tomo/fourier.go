@@ -12,25 +12,20 @@ import (
 const (
 	complexBytes = 8
 
-	// A band of the grid is gathered, transformed and cropped before the next, and small slices go in batches of
+	// A band of the grid is filled, transformed and cropped before the next, and small slices go in batches of
 	// about the same size. That is enough to fill a large GPU, and stays in a software driver's cache.
 	hardwareBandBytes = 128 << 20
 	softwareBandBytes = 4 << 20
 
-	// pointsPerThread is RUN of fourier_window.comp and fourier_finish.comp.
+	// pointsPerThread is RUN of fourier_window.comp and fourier_finish.comp, and pointsPerLane of their forms for lanes.
 	pointsPerThread = 4
-	// teamSize threads share a tile that more spokes than that cross.
-	teamSize = 32
-	// termWork is the operations that the gather spends on one term for one tile.
-	termWork = 128
+	pointsPerLane   = 8
 	// maxFanAngles bounds the float32 sums near the origin, and the time that one thread may take.
 	maxFanAngles = 8192
-	// laneSlices is SLICES of fourier_gather_lanes.comp.
-	laneSlices = 4
 )
 
 // gridding is a backprojection by the Fourier method. Each row becomes a spoke of Fourier terms through the
-// origin, the spokes are gathered onto a grid, and the grid's inverse transform is the slice.
+// origin, the spokes are put on a grid, and the grid's inverse transform is the slice.
 type gridding struct {
 	backprojection
 	fourierSizes
@@ -39,37 +34,48 @@ type gridding struct {
 	rowGains    *engine.Tensor[float32]
 	bindable    int // bytes
 	bandBytes   int
-	byLanes     bool // whether stacks are gathered by fourier_gather_lanes.comp
-	coreTiles   int  // how far the tiles that teams gather reach from the origin
+	byLanes     bool // whether terms are spread, and not gathered
 }
 
-// fan is the spokes of angles [from, to), which one dispatch gathers.
-type fan struct {
-	from, to        int
-	steps           *engine.Tensor[float32]
-	buckets, places *engine.Tensor[int32]
+// A fan puts the spokes of some angles on the grid.
+type fan interface {
+	// take returns what addTo needs of a stack's rows, which it works out for a part of the slices at a time.
+	take(rows *engine.Tensor[float32], part int) *engine.Tensor[complex64]
+	// addTo adds to a band whose first column of tiles is given. The fan of angle 0 sets it.
+	addTo(band *engine.Tensor[complex64], firstTile int, taken *engine.Tensor[complex64])
 }
+
+type angleRange struct{ from, to int }
+
+func (a angleRange) len() int   { return a.to - a.from }
+func (a angleRange) pairs() int { return op.CeilDiv(a.len(), 2) }
 
 func newGridding(b backprojection, g Geometry, sizes fourierSizes) gridding {
 	info := b.r.Device().Info()
 	f := gridding{backprojection: b, fourierSizes: sizes, bindable: min(info.Limits.BindingBytes, hardwareBandBytes)}
-	f.bandBytes = min(f.bindable, softwareBandBytes)
-	if info.Variant == engine.Hardware {
-		// A tile that is n tiles from the origin meets about 0.8/n of the spokes.
-		f.bandBytes, f.coreTiles = f.bindable, len(g.Angles)*4/5/teamSize
+	f.byLanes = f.canSpread(info)
+	switch {
+	case info.Variant == engine.Hardware:
+		f.bandBytes = f.bindable
+	case f.byLanes:
+		f.bandBytes = min(f.bindable/canvasGrowth, softwareBandBytes)
+	default:
+		f.bandBytes = min(f.bindable, softwareBandBytes)
 	}
-	f.byLanes = op.HasVectorAccess(info) && laneSlices*sizes.leastBindingBytes() <= f.bindable
 	columnGains, rowGains := f.gains(g)
 	f.columnGains, f.rowGains = engine.Constant(b.r, columnGains), engine.Constant(b.r, rowGains)
 
-	bucketCount := min(4*len(g.Angles), 1<<14, f.bindable/4-1)
 	most := min(maxFanAngles, f.bindable/max(f.abreast()*complexBytes*f.period, floatBytes*g.Bins))
 	if info.Outdated {
 		most = min(most, f.anglesWithinLoopLimit())
 	}
 	for from, to := range evenRanges(len(g.Angles), most) {
-		steps, buckets, places := f.sortSpokes(g.Angles[from:to], bucketCount)
-		f.fans = append(f.fans, fan{from, to, engine.Constant(b.r, steps), engine.Constant(b.r, buckets), engine.Constant(b.r, places)})
+		angles := angleRange{from, to}
+		if f.byLanes {
+			f.fans = append(f.fans, newSpreadFan(f, angles, g))
+		} else {
+			f.fans = append(f.fans, newGatheredFan(f, angles, g))
+		}
 	}
 	return f
 }
@@ -90,7 +96,7 @@ func evenRanges(n, most int) iter.Seq2[int, int] {
 	}
 }
 
-// abreast is how many slices the gather takes for the price of one.
+// abreast is how many slices a fan adds for the price of one.
 func (f gridding) abreast() int {
 	if f.byLanes {
 		return laneSlices
@@ -98,7 +104,7 @@ func (f gridding) abreast() int {
 	return 1
 }
 
-// record takes stacks. Slices share every step if all of them fit in one band, and otherwise only the gather.
+// record takes stacks. Slices share every step if all of them fit in one band, and otherwise only the filling of it.
 func (f gridding) record(dst, rows *engine.Tensor[float32]) {
 	sliceBytes := max(f.params.Angles*max(complexBytes*f.period, floatBytes*f.params.Bins), complexBytes*f.grid[0]*f.grid[1]/2)
 	fitting, count := f.bandBytes/sliceBytes, dst.Shape()[0]
@@ -117,16 +123,12 @@ type strip struct {
 	lines       *engine.Tensor[complex64] // (slices, pairs, grid[0])
 }
 
-// batch gathers all its slices at once, and takes the other steps for a part of them at a time.
+// batch fills the bands of all its slices at once, and takes the other steps for a part of them at a time.
 func (f gridding) batch(dst, rows *engine.Tensor[float32], part int) {
 	count, height := dst.Shape()[0], f.params.Size[1]
-	var spokes []*engine.Tensor[complex64]
+	var terms []*engine.Tensor[complex64]
 	for _, fan := range f.fans {
-		made := engine.Scratch[complex64](f.r, count, fan.to-fan.from, f.terms)
-		for first, end := range evenRanges(count, part) {
-			f.spokes(made.Slice(first, end), fan, rows.Slice(first, end))
-		}
-		spokes = append(spokes, made)
+		terms = append(terms, fan.take(rows, part))
 	}
 	var strips []strip
 	for first, end := range evenRanges(count, part) {
@@ -135,10 +137,10 @@ func (f gridding) batch(dst, rows *engine.Tensor[float32], part int) {
 			strips = append(strips, strip{first, end, 2 * from, min(2*to, height), lines})
 		}
 	}
-	for from, to := range evenRanges(f.grid[0]/2/tileSide, f.bandBytes/(count*complexBytes*tileSide*f.grid[1])) {
+	for from, to := range evenRanges(f.grid[0]/2/tileSide, f.bandBytes/(max(count, f.abreast())*complexBytes*tileSide*f.grid[1])) {
 		band := engine.Scratch[complex64](f.r, count, tileSide*(to-from), f.grid[1])
 		for i, fan := range f.fans {
-			f.gather(band, from, fan, spokes[i])
+			fan.addTo(band, from, terms[i])
 		}
 		transformLines(f.r, band, (*linePlan).Inverse)
 		for _, s := range strips {
@@ -171,77 +173,51 @@ func rowsOf(stack *engine.Tensor[float32], from, to int) *engine.Tensor[float32]
 	return stack.Reshape(-1, shape[2]).Slice(from, (shape[0]-1)*shape[1]+to)
 }
 
-// spokes fills (slices, the fan's angles, terms).
-func (f gridding) spokes(spokes *engine.Tensor[complex64], fan fan, rows *engine.Tensor[float32]) {
-	count, angles, bins := rows.Shape()[0], fan.to-fan.from, f.params.Bins
-	pairs, rays := op.CeilDiv(angles, 2), f.rays.Slice(fan.from, fan.to)
-	windows := engine.Scratch[complex64](f.r, count, pairs, f.period)
-	f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), engine.Grid{op.CeilDiv(f.period, pointsPerThread), pairs, count},
-		struct{ Period, Angles, Bins, SliceStride int }{f.period, angles, bins, min(count-1, 1) * f.params.Angles * bins},
-		windows, rowsOf(rows, fan.from, fan.to), rays)
-	transformLines(f.r, windows, (*linePlan).Forward)
-	f.r.Dispatch(op.Kernel("tomo/fourier_spokes", 128), engine.Grid{f.period/2 + 1, pairs, count},
-		struct{ Period, Angles, Terms int }{f.period, angles, f.terms}, spokes, windows, rays, fan.places)
-}
-
-// gatherParams is the push-constant block of shaders/tomo/fourier_gather.comp.
-type gatherParams struct {
-	Size, FirstTile, EndTile   [2]int
-	Core, Cutoff               float32
-	FirstColumn, Columns       int
-	Angles, Terms, BucketCount int
-	Accumulate                 bool
-	Slices                     int
-}
-
-// gather adds a fan to a band whose first column of tiles is given. The first fan sets it.
-func (f gridding) gather(band *engine.Tensor[complex64], firstTile int, fan fan, spokes *engine.Tensor[complex64]) {
-	count, columns, tilesDown := band.Shape()[0], band.Shape()[1], f.grid[1]/tileSide
-	p := gatherParams{
-		Size: f.grid, FirstTile: [2]int{firstTile, 0}, EndTile: [2]int{firstTile + columns/tileSide, tilesDown},
-		Core: float32(tileSide * f.coreTiles), Cutoff: cutoff, FirstColumn: tileSide * firstTile, Columns: columns,
-		Angles: fan.to - fan.from, Terms: f.terms, BucketCount: fan.buckets.Len() - 1, Accumulate: fan.from > 0,
-		Slices: count,
+// spectra fills (slices, pairs, period) with the DFTs of the windows of some angles.
+func (f gridding) spectra(dst *engine.Tensor[complex64], angles angleRange, rows *engine.Tensor[float32]) {
+	count, pairs, bins := rows.Shape()[0], dst.Shape()[1], f.params.Bins
+	params := struct{ Period, Angles, Bins, SliceStride int }{f.period, angles.len(), bins, min(count-1, 1) * f.params.Angles * bins}
+	rows, rays := rowsOf(rows, angles.from, angles.to), f.rays.Slice(angles.from, angles.to)
+	if f.byLanes && bins >= op.Lanes && f.period%(2*op.Lanes) == 0 {
+		grid := engine.Grid{op.CeilDiv(f.period, pointsPerLane), pairs, count}
+		f.r.Dispatch(op.Kernel("tomo/fourier_window_lanes", 32*pointsPerLane), grid, params, engine.Reinterpret[uint64](dst), rows, rays)
+	} else {
+		grid := engine.Grid{op.CeilDiv(f.period, pointsPerThread), pairs, count}
+		f.r.Dispatch(op.Kernel("tomo/fourier_window", 32*pointsPerThread), grid, params, dst, rows, rays)
 	}
-	// A term falls on four tiles.
-	work := termWork * (1 + 4*p.Angles*f.terms/(f.grid[0]/2/tileSide*tilesDown))
-	if f.byLanes && count > laneSlices/2 { // the two kernels give the same bits
-		grid := engine.Grid{op.Lanes * columns / tileSide, tilesDown, op.CeilDiv(count, laneSlices)}
-		f.r.Dispatch(op.Kernel("tomo/fourier_gather_lanes", work/op.Lanes*laneSlices, p.Accumulate), grid, p,
-			band, engine.Reinterpret[uint64](spokes), fan.steps, fan.buckets)
-		return
-	}
-	dispatch := func(k engine.Kernel, threadsPerTile int) {
-		grid := engine.Grid{threadsPerTile * (p.EndTile[1] - p.FirstTile[1]), p.EndTile[0] - p.FirstTile[0], count}
-		f.r.Dispatch(k, grid, p, band, spokes, fan.steps, fan.buckets)
-	}
-	dispatch(op.Kernel("tomo/fourier_gather", work, 8, 8, 1), 1)
-	if firstTile < f.coreTiles {
-		p.FirstTile[1] = max(0, tilesDown/2-f.coreTiles)
-		p.EndTile = [2]int{min(p.EndTile[0], f.coreTiles), tilesDown - p.FirstTile[1]}
-		teams := op.Kernel("tomo/fourier_gather", work, teamSize, 1, teamSize)
-		teams.Name += " core"
-		dispatch(teams, teamSize)
-	}
+	transformLines(f.r, dst, (*linePlan).Forward)
 }
 
 func (f gridding) pair(s strip, band *engine.Tensor[complex64], firstTile int) {
 	count, columns, pairs := band.Shape()[0], band.Shape()[1], op.CeilDiv(s.bottom-s.top, 2)
-	f.r.Dispatch(op.Kernel("tomo/fourier_pair", 128), engine.Grid{columns / tileSide, pairs, count}, struct {
+	params := struct {
 		Size                                  [2]int
 		FirstColumn, Columns, FirstRow, Pairs int
-	}{f.grid, tileSide * firstTile, columns, f.params.Corner[1] + s.top, pairs}, s.lines, band)
+	}{f.grid, tileSide * firstTile, columns, f.params.Corner[1] + s.top, pairs}
+	if f.byLanes && columns >= op.Lanes && params.FirstRow%op.Lanes == 0 && 2*pairs%op.Lanes == 0 {
+		f.r.Dispatch(op.Kernel("tomo/fourier_pair_lanes", 128), engine.Grid{columns, 2 * pairs / op.Lanes, count}, params,
+			engine.Reinterpret[uint64](s.lines), engine.Reinterpret[uint64](band))
+		return
+	}
+	f.r.Dispatch(op.Kernel("tomo/fourier_pair", 128), engine.Grid{columns / tileSide, pairs, count}, params, s.lines, band)
 }
 
 func (f gridding) finish(dst *engine.Tensor[float32], s strip) {
-	p, height := f.params, s.bottom-s.top
+	p, count, width, height := f.params, dst.Shape()[0], f.params.Size[0], s.bottom-s.top
 	p.CircleCentre[1] -= float32(s.top)
-	grid := engine.Grid{op.CeilDiv(p.Size[0], pointsPerThread), op.CeilDiv(height, 2), dst.Shape()[0]}
-	f.r.Dispatch(op.Kernel("tomo/fourier_finish", 32*pointsPerThread), grid, struct {
+	params := struct {
 		Size                    [2]int
 		LineLength, FirstColumn int
 		CircleCentre            [2]float32
 		CircleRadius            float32
-	}{[2]int{p.Size[0], height}, f.grid[0], p.Corner[0], p.CircleCentre, p.CircleRadius},
-		rowsOf(dst, s.top, s.bottom), s.lines, f.columnGains, f.rowGains.Slice(s.top, s.bottom))
+	}{[2]int{width, height}, f.grid[0], p.Corner[0], p.CircleCentre, p.CircleRadius}
+	dst, rowGains := rowsOf(dst, s.top, s.bottom), f.rowGains.Slice(s.top, s.bottom)
+	if f.byLanes && width%op.Lanes == 0 && params.FirstColumn%op.Lanes == 0 && height%2 == 0 {
+		grid := engine.Grid{op.CeilDiv(width, pointsPerLane), height / 2, count}
+		f.r.Dispatch(op.Kernel("tomo/fourier_finish_lanes", 32*pointsPerLane), grid, params,
+			engine.Reinterpret[uint64](dst), engine.Reinterpret[uint64](s.lines), engine.Reinterpret[uint64](f.columnGains), rowGains)
+		return
+	}
+	grid := engine.Grid{op.CeilDiv(width, pointsPerThread), op.CeilDiv(height, 2), count}
+	f.r.Dispatch(op.Kernel("tomo/fourier_finish", 32*pointsPerThread), grid, params, dst, s.lines, f.columnGains, rowGains)
 }

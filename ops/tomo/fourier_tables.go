@@ -1,7 +1,6 @@
 package tomo
 
 import (
-	"cmp"
 	"math"
 	"math/cmplx"
 	"slices"
@@ -15,7 +14,7 @@ const (
 	margin = 4
 	// oversampling is the least size of the frequency grid, over that of the slice.
 	oversampling = 1.5
-	// bumpRadius and tileSide, in cells, are those of shaders/tomo/fourier_gather.comp.
+	// bumpRadius and tileSide, in cells, are those of the shaders.
 	bumpRadius = 2.5
 	tileSide   = 4
 )
@@ -77,39 +76,13 @@ func fastLength(n float64) int {
 	}
 }
 
-// anglesWithinLoopLimit bounds the gather's loops, which lavapipe 22 cuts short at 65,535 iterations. At worst every spoke
-// crosses three images of a tile, each along its diagonal.
-func (s fourierSizes) anglesWithinLoopLimit() int {
-	crossing := math.Sqrt2 * (tileSide - 1 + 2*bumpRadius) * float64(s.period) / float64(min(s.grid[0], s.grid[1]))
-	return int(65000 / (3 * (crossing + 2)))
+// stepOf returns the way across the grid from each term of an angle's spoke to the next, in cells.
+func (s fourierSizes) stepOf(angle float64) (u, v float64) {
+	sin, cos := math.Sincos(angle)
+	return offAxis(cos * float64(s.grid[0]) / float64(s.period)), offAxis(-sin * float64(s.grid[1]) / float64(s.period))
 }
 
-// sortSpokes returns the tables of fourier_gather.comp for some angles, and each angle's place in their order.
-func (s fourierSizes) sortSpokes(angles []float64, bucketCount int) (steps []float32, buckets, places []int32) {
-	type spoke struct {
-		angle         int
-		u, v, bearing float64
-	}
-	spokes := make([]spoke, len(angles))
-	for i, angle := range angles {
-		sin, cos := math.Sincos(angle)
-		u, v := offAxis(cos*float64(s.grid[0])/float64(s.period)), offAxis(-sin*float64(s.grid[1])/float64(s.period))
-		spokes[i] = spoke{i, u, v, v / math.Copysign(math.Abs(u)+math.Abs(v), u)}
-	}
-	slices.SortStableFunc(spokes, func(a, b spoke) int { return cmp.Compare(a.bearing, b.bearing) })
-
-	buckets, places = make([]int32, bucketCount+1), make([]int32, len(angles))
-	for place, sp := range spokes {
-		steps, places[sp.angle] = append(steps, float32(sp.u), float32(sp.v)), int32(place)
-		buckets[min(int((sp.bearing+1)/2*float64(bucketCount))+1, bucketCount)]++
-	}
-	for i := range bucketCount {
-		buckets[i+1] += buckets[i]
-	}
-	return steps, buckets, places
-}
-
-// offAxis keeps a step from zero, since the shader divides by it.
+// offAxis keeps a step from zero, since it is a divisor.
 func offAxis(step float64) float64 { return math.Copysign(max(math.Abs(step), 1e-12), step) }
 
 // gains returns the factors for each column and row of a slice. They undo the shading that the bump causes, the

@@ -9,6 +9,7 @@ import (
 	"github.com/scoria/scoria/engine"
 	"github.com/scoria/scoria/internal/reference"
 	"github.com/scoria/scoria/internal/testkit/gputest"
+	"github.com/scoria/scoria/ops/internal/op"
 	"github.com/scoria/scoria/ops/tomo"
 )
 
@@ -48,12 +49,52 @@ func TestFourierInPieces(t *testing.T) {
 	})
 }
 
-// Seven slices are gathered as four and three on current lavapipe, and the low limit makes several fans.
+// Current lavapipe spreads terms where a GPU gathers them, and has its own kernels for sides that are multiples of 16.
+func TestFourierIsTheSameInBothFamilies(t *testing.T) {
+	cases := map[string]struct {
+		tomo.Geometry
+		slices, bindingBytes int
+	}{
+		"crowded":           {tomo.Geometry{Bins: 128, Angles: tomo.HalfTurn(601), Axis: []float64{60.3}}, 5, 0},
+		"bands and fans":    {tomo.Geometry{Bins: 70, Angles: tomo.HalfTurn(90), Height: 48, Width: 80}, 3, 60_000},
+		"strips":            {tomo.Geometry{Bins: 200, Angles: tomo.HalfTurn(9), Height: 160, Width: 400}, 1, 200_000},
+		"a band with none":  {tomo.Geometry{Bins: 64, Angles: []float64{math.Pi / 2}}, 2, 60_000},
+		"many small slices": {tomo.Geometry{Bins: 16, Angles: tomo.HalfTurn(7)}, 11, 0},
+	}
+	for name, c := range cases {
+		rows := noise(1, c.slices*len(c.Angles)*c.Bins)
+		opts := tomo.BackprojectOptions{Method: tomo.Fourier, Circle: c.slices%2 == 1}
+		software := gputest.Open(t, engine.Options{Variant: engine.Software, Limits: engine.Limits{BindingBytes: c.bindingBytes}})
+		hardware := gputest.Open(t, engine.Options{Variant: engine.Hardware})
+		got, want := backproject(t, software, rows, c.Geometry, opts), backproject(t, hardware, rows, c.Geometry, opts)
+		if e := reference.RelativeL2(got, want); !(e < 5e-5) {
+			t.Errorf("%s: the families differ by %.3g", name, e)
+		}
+	}
+}
+
+func TestFourierTakesItsKernelsForLanesWhereItCan(t *testing.T) {
+	dev := gputest.Open(t, engine.Options{Variant: engine.Software})
+	g := tomo.Geometry{Bins: 64, Angles: tomo.HalfTurn(8)}
+	program := gputest.Run(t, dev, func(r *engine.Recorder) {
+		tomo.Backproject(r, nil, engine.Constant(r, noise(1, 8*64), 8, 64), g, fourier)
+	})
+	var profile engine.Profile
+	gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
+	for _, step := range []string{"window", "spread", "pair", "finish"} {
+		ran := slices.ContainsFunc(profile.Steps(), func(s engine.StepTime) bool { return s.Name == "tomo/fourier_"+step+"_lanes" })
+		if want := op.HasVectorAccess(dev.Info()); ran != want {
+			t.Errorf("%s by lanes: %v, want %v", step, ran, want)
+		}
+	}
+}
+
+// Seven slices are spread as four and three on current lavapipe, and the low limit makes several fans and bands.
 func TestAFourierStackHasTheBitsOfItsSlices(t *testing.T) {
 	const count, angles, bins = 7, 50, 75
 	g := tomo.Geometry{Bins: bins, Angles: tomo.HalfTurn(angles), Axis: []float64{35}}
 	rows := noise(1, count*angles*bins)
-	for _, limit := range []int{0, 100_000} {
+	for _, limit := range []int{0, 70_000} {
 		dev := gputest.Open(t, engine.Options{Limits: engine.Limits{BindingBytes: limit}})
 		stack := backproject(t, dev, rows, g, fourier)
 		wantBandLimited(t, stack[:bins*bins], rows, scanOf(g))

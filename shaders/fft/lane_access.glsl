@@ -30,7 +30,6 @@ const bool SCATTERED = CONVOLUTION == RADER && !ACROSS;
 
 uint orderAt(uint i) { return ACROSS ? order[i] : orderRun(subgroupBroadcast(i, 0)); }
 
-#define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
 #define LOAD_LANE(lane) { uint64_t other = src[subgroupBroadcast(i, lane)]; own = LANE == lane ? other : own; }
 #define STORE_LANE(lane) dst[subgroupBroadcast(i, lane)] = wordOf(subgroupBroadcast(value, lane));
 

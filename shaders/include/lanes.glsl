@@ -12,6 +12,7 @@
 
 const uint LANES = 8;
 #define LANE gl_SubgroupInvocationID
+#define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
 
 // Defines `Type name(uint first)`, which gives lane i element first + i of an array. first is the same in all lanes.
 // The mask shows the compiler that the addresses do not wrap, and bounds a binding to 1 GiB.
@@ -54,4 +55,21 @@ uint64_t wordOf(vec2 value) { return packUint2x32(floatBitsToUint(value)); }
 // of each other, with the least in the first lane or the last.
 uint runAround(uint index, int arrayLength) {
     return min(min(subgroupBroadcast(index, 0), subgroupBroadcast(index, LANES - 1)), uint(arrayLength) - LANES);
+}
+
+void swapAcross(inout float rows[LANES], uint gap) {
+    bool later = (LANE & gap) != 0;
+    [[unroll]] for (uint i = 0; i < LANES / 2; i++) {
+        uint row = i + (i & -gap);
+        float down = subgroupShuffle(rows[row], LANE ^ gap), up = subgroupShuffle(rows[row + gap], LANE ^ gap);
+        rows[row] = later ? up : rows[row];
+        rows[row + gap] = later ? rows[row + gap] : down;
+    }
+}
+
+// Gives lane i of row j what lane j of row i had.
+void transposeLanes(inout float rows[LANES]) {
+    swapAcross(rows, 1);
+    swapAcross(rows, 2);
+    swapAcross(rows, 4);
 }

@@ -7,7 +7,7 @@
 // spectra: (slices, pairs, period). rays, places: one for each angle.
 // x is the frequency k up to period / 2, whose thread also makes term period - k. y is the pair and z the slice.
 
-#include "fourier.glsl"
+#include "fourier_terms.glsl"
 
 layout(local_size_x = 128) in;
 
@@ -22,16 +22,6 @@ layout(binding = 0) writeonly buffer Spokes { complex spokes[]; };
 layout(binding = 1) readonly buffer Spectra { complex spectra[]; };
 layout(binding = 2) readonly buffer Rays { Ray rays[]; };
 layout(binding = 3) readonly buffer Places { int places[]; };
-
-const float PI = 3.14159265359;
-
-// Returns exp(2 pi i cycles), for up to half a cycle either way. A shader's own sine may be off in the fourth digit.
-complex turn(float cycles) {
-    float x = PI * cycles, xx = x * x;
-    float sine = x * (1 + xx * (-1. / 6 + xx * (1. / 120 + xx * (-1. / 5040 + xx * (1. / 362880)))));
-    float cosine = 1 + xx * (-1. / 2 + xx * (1. / 24 + xx * (-1. / 720 + xx * (1. / 40320 - xx * (1. / 3628800)))));
-    return complex(cosine * cosine - sine * sine, 2 * sine * cosine);
-}
 
 void storeTerms(int angle, int k, float frequency, complex term) {
     int start = (int(GROUP_ID.z) * angles + places[angle]) * terms;
@@ -52,9 +42,9 @@ void main() {
     int start = (int(GROUP_ID.z) * ((angles + 1) / 2) + pair) * period;
     complex ahead = spectra[start + k], behind = conjugate(spectra[start + (k == 0 ? 0 : period - k)]);
     float frequency = float(k) / float(period);
-    float sinc = k == 0 ? 1.0 : turn(0.5 * frequency).y / (PI * frequency);
-    storeTerms(2 * pair, k, frequency, (ahead + behind) * (sinc * sinc));
+    float damping = dampingAt(frequency);
+    storeTerms(2 * pair, k, frequency, (ahead + behind) * damping);
     if (2 * pair + 1 < angles) {
-        storeTerms(2 * pair + 1, k, frequency, timesMinusI(ahead - behind) * (sinc * sinc));
+        storeTerms(2 * pair + 1, k, frequency, timesMinusI(ahead - behind) * damping);
     }
 }

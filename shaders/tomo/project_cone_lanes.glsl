@@ -18,8 +18,6 @@ layout(binding = 1) readonly buffer Src { float src[]; };
 DEFINE_RUN_LOAD(srcRun, float, src, 4)
 DEFINE_RUN_LOAD(dstRun, float, dst, 4)
 
-#define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
-
 // The last run starts early, so that it is full.
 int runStart(int depth) {
     return min(int(GROUP_ID.x * LANES), depth - int(LANES));

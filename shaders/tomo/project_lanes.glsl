@@ -19,8 +19,6 @@ DEFINE_RUN_LOAD(earlierRun, float, earlier, 4)
 
 float sums[LANES];
 
-#define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
-
 // Each lane gives the index of its output, or of an input and its weight.
 void begin(int index) {
 #define LOAD(i) sums[i] = earlierRun(subgroupBroadcast(uint(index), i) * LANES);
