@@ -58,7 +58,7 @@ func newGridding(b backprojection, g Geometry, sizes fourierSizes) gridding {
 	case info.Variant == engine.Hardware:
 		f.bandBytes = f.bindable
 	case f.byLanes:
-		f.bandBytes = min(f.bindable/canvasGrowth, softwareBandBytes)
+		f.bandBytes = min(f.bindable/canvasGrowth, spreadBandBytes)
 	default:
 		f.bandBytes = min(f.bindable, softwareBandBytes)
 	}

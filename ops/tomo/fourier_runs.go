@@ -2,6 +2,7 @@ package tomo
 
 import (
 	"image"
+	"iter"
 	"math"
 	"slices"
 
@@ -32,89 +33,92 @@ func (s fourierSizes) canvasOf(firstColumn, columns int) canvas {
 	}
 }
 
-// A termRun is up to a subgroup's worth of neighbouring terms of a spoke, or their conjugates on its other side.
-// Frequencies repeat with the grid's size, so a term is also met one grid to the right, and one up or down.
-type termRun struct {
-	first        int32
-	spoke        int16
-	count        int8
-	side         int8 // 1, or -1 for conjugates
-	right, below int8 // 0 or 1, and -1 to 1
+// A halfSpoke is a spoke's terms, or their conjugates on its other side. Frequencies repeat with the grid's size, so
+// it is also met one grid to the right, and one up or down.
+type halfSpoke struct {
+	spoke        int
+	conjugate    int // 0 or 1
+	right, below int // 0 or 1, and -1 to 1
+	start, step  [2]float64
 }
 
-// words is what runAt in the shader reads.
-func (r termRun) words() [wordsPerRun]int32 {
-	return [...]int32{r.first, int32(r.spoke)<<8 | int32(r.below+1)<<6 | int32(r.right)<<5 | int32(1-r.side)<<3 | int32(r.count)}
-}
-
-// line returns where a run's term 0 would lie, and the step from each term to the next.
-func (c canvas) line(r termRun, steps []float32) (start, step [2]float64) {
-	start = [2]float64{c.origin[0] + float64(int(r.right)*c.grid[0]), c.origin[1] + float64(int(r.below)*c.grid[1])}
-	return start, [2]float64{float64(r.side) * float64(steps[2*r.spoke]), float64(r.side) * float64(steps[2*r.spoke+1])}
-}
-
-// placeOf returns the cell that is nearest to one of a run's terms.
-func (c canvas) placeOf(r termRun, term int, steps []float32) image.Point {
-	start, step := c.line(r, steps)
-	k := float64(int(r.first) + term)
-	return image.Pt(int(start[0]+k*step[0]+0.5), int(start[1]+k*step[1]+0.5))
-}
-
-// termsOnBand returns the first and last term on a run's line whose bump meets the band.
-func (c canvas) termsOnBand(r termRun, steps []float32, terms int) (first, last float64) {
-	first, last = 0, float64(terms-1)
-	if r.side < 0 {
-		first = 1 // term 0 is its own conjugate
-	}
-	start, step := c.line(r, steps)
-	for axis := range start {
-		low := (canvasBorder - bumpRadius - start[axis]) / step[axis]
-		high := (float64(c.size[axis]-1-canvasBorder) + bumpRadius - start[axis]) / step[axis]
-		first, last = max(first, math.Ceil(min(low, high))), min(last, math.Floor(max(low, high)))
-	}
-	return first, last
-}
-
-// runsOn lists every term whose bump meets the band.
-func (c canvas) runsOn(steps []float32, terms int) (runs []termRun) {
-	for line := range int8(12) {
-		for spoke := range int16(len(steps) / 2) {
-			r := termRun{spoke: spoke, side: 1 - line%2*2, right: line / 2 % 2, below: line/4 - 1}
-			first, last := c.termsOnBand(r, steps, terms)
-			for k := first; k <= last; k += op.Lanes {
-				r.first, r.count = int32(k), int8(min(op.Lanes, last-k+1))
-				runs = append(runs, r)
+// halfSpokes gives all that may meet the canvas. steps has each spoke's two parts.
+func (c canvas) halfSpokes(steps []float32) iter.Seq[halfSpoke] {
+	return func(yield func(halfSpoke) bool) {
+		for kind := range 2 * 2 * 3 {
+			h := halfSpoke{conjugate: kind % 2, right: kind / 2 % 2, below: kind/4 - 1}
+			h.start = [2]float64{c.origin[0] + float64(h.right*c.grid[0]), c.origin[1] + float64(h.below*c.grid[1])}
+			side := float32(1 - 2*h.conjugate)
+			for h.spoke = range len(steps) / 2 {
+				h.step = [2]float64{float64(side * steps[2*h.spoke]), float64(side * steps[2*h.spoke+1])}
+				if !yield(h) {
+					return
+				}
 			}
 		}
 	}
-	return runs
 }
 
-// inBlocks orders runs by the block that holds their middle. Alternate rows of blocks go back, so that neighbours in
-// the list are neighbours on the canvas.
-func (c canvas) inBlocks(runs []termRun, steps []float32) []termRun {
+// termsOnBand returns the range of terms whose bumps meet the band. Term 0 is its own conjugate, and counts once.
+func (c canvas) termsOnBand(h halfSpoke, terms int) (first, end int) {
+	least, most := float64(h.conjugate), float64(terms-1)
+	for axis, start := range h.start {
+		low := (canvasBorder - bumpRadius - start) / h.step[axis]
+		high := (float64(c.size[axis]-1-canvasBorder) + bumpRadius - start) / h.step[axis]
+		least, most = max(least, math.Ceil(min(low, high))), min(most, math.Floor(max(low, high)))
+	}
+	if least > most {
+		return 0, 0
+	}
+	return int(least), int(most) + 1
+}
+
+// A termRun is up to a subgroup's worth of neighbouring terms of a half spoke.
+type termRun struct {
+	first, packed int32    // as runAt in the shader reads them
+	low, high     [2]int32 // bound the cells that are nearest to its terms
+}
+
+// countBits are those of termRun.packed that hold the number of terms.
+const countBits = 15
+
+func (h *halfSpoke) run(first, count int) termRun {
+	r := termRun{first: int32(first), packed: int32(h.spoke<<8 | (h.below+1)<<6 | h.right<<5 | h.conjugate<<4 | count)}
+	for axis := range h.start {
+		from := h.start[axis] + float64(first)*h.step[axis] + 0.5
+		to := from + float64(count-1)*h.step[axis]
+		r.low[axis], r.high[axis] = min(int32(from), int32(to)), max(int32(from), int32(to))
+	}
+	return r
+}
+
+// runsOn lists every term whose bump meets the band, by the block that holds its run's middle. Alternate rows of
+// blocks go back, so that neighbours in the list are neighbours on the canvas.
+func (c canvas) runsOn(steps []float32, terms int) []termRun {
 	across := op.CeilDiv(c.size[0], blockSide)
 	blocks := make([][]termRun, across*op.CeilDiv(c.size[1], blockSide))
-	for _, r := range runs {
-		at := c.placeOf(r, int(r.count)/2, steps).Div(blockSide)
-		if at.Y%2 == 1 {
-			at.X = across - 1 - at.X
+	for h := range c.halfSpokes(steps) {
+		first, end := c.termsOnBand(h, terms)
+		for k := first; k < end; k += op.Lanes {
+			r := h.run(k, min(op.Lanes, end-k))
+			x, y := int(r.low[0]+r.high[0])/2/blockSide, int(r.low[1]+r.high[1])/2/blockSide
+			if y%2 == 1 {
+				x = across - 1 - x
+			}
+			blocks[y*across+x] = append(blocks[y*across+x], r)
 		}
-		block := &blocks[at.Y*across+at.X]
-		*block = append(*block, r)
 	}
 	return slices.Concat(blocks...)
 }
 
-// reach bounds the cells that runs change, with one more each way for the shader's rounding.
-func (c canvas) reach(runs []termRun, steps []float32) (bounds image.Rectangle) {
+// reachOf bounds the cells that runs change, with one more each way for the shader's rounding.
+func reachOf(runs []termRun) image.Rectangle {
+	low, high := runs[0].low, runs[0].high
 	for _, r := range runs {
-		for _, term := range [...]int{0, int(r.count) - 1} {
-			at := c.placeOf(r, term, steps)
-			bounds = bounds.Union(image.Rect(at.X, at.Y, at.X+1, at.Y+1))
-		}
+		low = [2]int32{min(low[0], r.low[0]), min(low[1], r.low[1])}
+		high = [2]int32{max(high[0], r.high[0]), max(high[1], r.high[1])}
 	}
-	return bounds.Inset(-bumpCells - 1)
+	return image.Rect(int(low[0]), int(low[1]), int(high[0])+1, int(high[1])+1).Inset(-bumpCells - 1)
 }
 
 // A round is groups of runs that change different cells, and so may share a dispatch.
@@ -136,20 +140,18 @@ func (r *round) meets(reach image.Rectangle) bool {
 // add fills a short group up with empty runs, which stay within its reach.
 func (r *round) add(group []termRun, reach image.Rectangle) {
 	r.reaches = append(r.reaches, reach)
-	for i := range groupRuns {
-		run := group[min(i, len(group)-1)]
-		if i >= len(group) {
-			run.count = 0
-		}
-		words := run.words()
-		r.words = append(r.words, words[:]...)
+	for _, run := range group {
+		r.words = append(r.words, run.first, run.packed)
+	}
+	for range groupRuns - len(group) {
+		r.words = append(r.words, group[0].first, group[0].packed&^countBits)
 	}
 }
 
-// rounds plans the spreading of some spokes, whose steps are as sortSpokes gives them.
+// rounds plans the spreading of some spokes.
 func (c canvas) rounds(steps []float32, terms int) (rounds []*round) {
-	for group := range slices.Chunk(c.inBlocks(c.runsOn(steps, terms), steps), groupRuns) {
-		reach := c.reach(group, steps)
+	for group := range slices.Chunk(c.runsOn(steps, terms), groupRuns) {
+		reach := reachOf(group)
 		free := slices.IndexFunc(rounds, func(r *round) bool { return !r.meets(reach) })
 		if free < 0 {
 			free, rounds = len(rounds), append(rounds, &round{})

@@ -11,6 +11,8 @@ const (
 	spreadBindings = 5
 	// spreadWork is the operations that a thread spends on a run.
 	spreadWork = 1024
+	// spreadBandBytes is more than a gather's, since terms near a band's edge are spread twice.
+	spreadBandBytes = 8 << 20
 	// canvasGrowth bounds a canvas's size over its band's.
 	canvasGrowth = 4
 )
