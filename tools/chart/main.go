@@ -81,6 +81,7 @@ func barsOf(rows []map[string]string) (bars []bar, err error) {
 			logs[i] = math.Log2(ratio)
 		}
 		title, _, _ := strings.Cut(row["Workload"], " (`")
+		title = strings.ReplaceAll(title, "`", "")
 		bars = append(bars, bar{title + "\n  beside " + row["Peer"], logs[0], logs[1], logs[2]})
 	}
 	return bars, nil
