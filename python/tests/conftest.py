@@ -1,6 +1,7 @@
 import glob
 import json
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,14 @@ def device(devices):
 @pytest.fixture(params=DRIVERS)
 def each_driver(request, devices, device):
     scoria.set_device(devices[request.param])
+
+
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job starts with SIGINT ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 class Case:

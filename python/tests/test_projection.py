@@ -79,6 +79,7 @@ def test_the_options_reach_the_solver():
     assert scoria.solve(b[:0], geometry, "cgls").volume.shape == (0, 21, 21)
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_a_solver():
     geometry = GEOMETRIES["parallel"]
     b = noise(*geometry.sinogram_shape)

@@ -199,6 +199,7 @@ def test_progress(capsys):
     assert "6/6 slices" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_stops_it_and_leaves_no_file(device):
     steps = []
 
