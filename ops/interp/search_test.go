@@ -96,9 +96,8 @@ func TestDefaultMethodFollowsTheSizes(t *testing.T) {
 			}
 			points, centres := newProblem(s, uniform, uniform).coordinateTensors(t, dev)
 			program := gputest.Run(t, dev, func(r *engine.Recorder) { interp.Search(r, interp.Neighbours{}, points, centres, interp.Options{}) })
-			var profile engine.Profile
-			gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
-			if first := profile.Steps()[0].Name; !strings.HasPrefix(first, "nearest/"+want) {
+			steps := gputest.Steps(t, program)
+			if first := steps[0].Name; !strings.HasPrefix(first, "nearest/"+want) {
 				t.Errorf("%+v: the search starts with %s, want the %s method", s, first, want)
 			}
 		}

@@ -104,7 +104,6 @@ func wantIndices(t *testing.T, what string, got, want []int32) {
 
 // runs reports whether a program has a kernel whose name holds a text.
 func runs(t *testing.T, program *engine.Program, text string) bool {
-	var profile engine.Profile
-	gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
-	return slices.ContainsFunc(profile.Steps(), func(s engine.StepTime) bool { return strings.Contains(s.Name, text) })
+	steps := gputest.Steps(t, program)
+	return slices.ContainsFunc(steps, func(s engine.StepTime) bool { return strings.Contains(s.Name, text) })
 }

@@ -34,7 +34,6 @@ type spreadFan struct {
 
 // A spreadPlan is the runs of terms that fall on one band.
 type spreadPlan struct {
-	canvas canvas
 	runs   *engine.Tensor[int32] // (groups, groupRuns * wordsPerRun)
 	rounds []int                 // the groups in each
 }
@@ -50,14 +49,13 @@ func newSpreadFan(of gridding, angles angleRange, g Geometry) spreadFan {
 }
 
 // planOf makes a band's plan when the first batch needs it. Every batch has the same bands.
-func (f spreadFan) planOf(firstTile, columns int) spreadPlan {
+func (f spreadFan) planOf(firstTile int, c canvas) spreadPlan {
 	p, known := f.plans[firstTile]
 	if known {
 		return p
 	}
-	p.canvas = f.canvasOf(tileSide*firstTile, columns)
 	var words []int32
-	for _, round := range p.canvas.rounds(f.hostSteps, f.terms) {
+	for _, round := range c.rounds(f.hostSteps, f.terms) {
 		words = append(words, round.words...)
 		p.rounds = append(p.rounds, len(round.reaches))
 	}
@@ -85,8 +83,8 @@ type spreadParams struct {
 
 func (f spreadFan) addTo(band *engine.Tensor[complex64], firstTile int, spectra *engine.Tensor[complex64]) {
 	count, columns := band.Shape()[0], band.Shape()[1]
-	plan, quads := f.planOf(firstTile, columns), op.CeilDiv(count, laneSlices)
-	size, origin := plan.canvas.size, plan.canvas.origin
+	c, quads := f.canvasOf(tileSide*firstTile, columns), op.CeilDiv(count, laneSlices)
+	plan, size, origin := f.planOf(firstTile, c), c.size, c.origin
 	cells := engine.Scratch[complex64](f.r, quads, size[0], size[1], laneSlices)
 	f.r.Zero(cells)
 

@@ -79,10 +79,9 @@ func TestFourierTakesItsKernelsForLanesWhereItCan(t *testing.T) {
 	program := gputest.Run(t, dev, func(r *engine.Recorder) {
 		tomo.Backproject(r, nil, engine.Constant(r, noise(1, 8*64), 8, 64), g, fourier)
 	})
-	var profile engine.Profile
-	gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
+	steps := gputest.Steps(t, program)
 	for _, step := range []string{"window", "spread", "pair", "finish"} {
-		ran := slices.ContainsFunc(profile.Steps(), func(s engine.StepTime) bool { return s.Name == "tomo/fourier_"+step+"_lanes" })
+		ran := slices.ContainsFunc(steps, func(s engine.StepTime) bool { return s.Name == "tomo/fourier_"+step+"_lanes" })
 		if want := op.HasVectorAccess(dev.Info()); ran != want {
 			t.Errorf("%s by lanes: %v, want %v", step, ran, want)
 		}

@@ -64,14 +64,13 @@ func TestSortingASlabTakesFewDispatches(t *testing.T) {
 		program := gputest.Run(t, dev, func(r *engine.Recorder) {
 			tomo.RemoveRings(r, nil, engine.Constant(r, noise(1, 4*300*30), 4, 300, 30), tomo.RingOptions{})
 		})
-		var profile engine.Profile
-		gputest.Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
+		steps := gputest.Steps(t, program)
 		dispatches := 0
-		for _, step := range profile.Steps() {
+		for _, step := range steps {
 			dispatches += step.Count
 		}
 		if dispatches > 6 {
-			t.Errorf("%d dispatches: %v", dispatches, profile.Steps())
+			t.Errorf("%d dispatches: %v", dispatches, steps)
 		}
 	})
 }

@@ -25,12 +25,7 @@ layout(binding = 1) readonly buffer Locations { uint64_t locations[]; };
 #define DEFINE_UNIT_LOAD(name, array) \
     float name(uint first, uint unit) { \
         uint at = (FIRST_UNIT(first) + unit) * LANES; \
-        float own = array[at]; \
-        [[unroll]] for (uint i = 1; i < LANES; i++) { \
-            float other = array[at + i]; \
-            own = LANE == i ? other : own; \
-        } \
-        return own; \
+        RETURN_DEALT(float, array, at, 1) \
     }
 
 DEFINE_UNIT_LOAD(valueUnit, value)

@@ -14,17 +14,21 @@ const uint LANES = 8;
 #define LANE gl_SubgroupInvocationID
 #define EACH_LANE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7)
 
+// Ends a function by giving lane i element first + i * STRIDE of an array. The caller bounds first, as below.
+#define RETURN_DEALT(Type, array, first, STRIDE) \
+    Type own = array[first]; \
+    [[unroll]] for (uint i = 1; i < LANES; i++) { \
+        Type other = array[first + i * STRIDE]; \
+        own = LANE == i ? other : own; \
+    } \
+    return own;
+
 // Defines `Type name(uint first)`, which gives lane i element first + i of an array. first is the same in all lanes.
 // The mask shows the compiler that the addresses do not wrap, and bounds a binding to 1 GiB.
 #define DEFINE_RUN_LOAD(name, Type, array, BYTES) \
     Type name(uint first) { \
         first &= (1u << 30) / BYTES - 1; \
-        Type own = array[first]; \
-        [[unroll]] for (uint i = 1; i < LANES; i++) { \
-            Type other = array[first + i]; \
-            own = LANE == i ? other : own; \
-        } \
-        return own; \
+        RETURN_DEALT(Type, array, first, 1) \
     }
 
 // A complex number is moved as one 64-bit word.

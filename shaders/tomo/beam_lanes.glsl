@@ -21,12 +21,7 @@ DEFINE_RUN_LOAD(sumsFrom, float, sums, 4)
 // packedFrom is a run load at a constant distance from a place, so that several loads share one address.
 float packedFrom(int place, int distance) {
     uint first = (uint(place) & (1u << 28) - 1) + uint(distance);
-    float own = packed[first];
-    [[unroll]] for (uint i = 1; i < LANES; i++) {
-        float other = packed[first + i];
-        own = LANE == i ? other : own;
-    }
-    return own;
+    RETURN_DEALT(float, packed, first, 1)
 }
 
 // firstPixel is the number of the tile's first among the band's sums.

@@ -6,29 +6,17 @@
 // columnGains, rowGains: the factors of each pixel, one for each column and row.
 // x runs along a row, RUN pixels to a thread and a group's width apart. y is the pair and z the slice.
 
-#include "fourier.glsl"
+#include "fourier_finish.glsl"
 
 const int RUN = 4;
 layout(local_size_x = 64) in;
 
-layout(push_constant) uniform Params {
-    uvec3 firstGroup;
-    ivec2 size;
-    int lineLength;
-    int firstColumn;    // counted from the reference pixel
-    vec2 circleCentre;
-    float circleRadius; // pixels beyond it are zero
-};
-
 layout(binding = 0) writeonly buffer Slices { float slices[]; };
 layout(binding = 1) readonly buffer Lines { complex lines[]; };
 layout(binding = 2) readonly buffer ColumnGains { complex columnGains[]; };
-layout(binding = 3) readonly buffer RowGains { float rowGains[]; };
 
 void store(ivec2 pixel, float value) {
-    vec2 offset = vec2(pixel) - circleCentre;
-    value *= rowGains[pixel.y];
-    slices[(int(GROUP_ID.z) * size.y + pixel.y) * size.x + pixel.x] = dot(offset, offset) > circleRadius * circleRadius ? 0.0 : value;
+    slices[(int(GROUP_ID.z) * size.y + pixel.y) * size.x + pixel.x] = finished(pixel.x, pixel.y, value);
 }
 
 void main() {
@@ -36,8 +24,7 @@ void main() {
     [[unroll]] for (int i = 0; i < RUN; i++) {
         int column = int((GROUP_ID.x * RUN + i) * gl_WorkGroupSize.x + gl_LocalInvocationID.x);
         if (column < size.x) {
-            int x = firstColumn + column;
-            complex both = times(lines[start + (x < 0 ? x + lineLength : x)], columnGains[column]);
+            complex both = times(lines[start + pointOf(column)], columnGains[column]);
             store(ivec2(column, 2 * pair), both.x);
             if (2 * pair + 1 < size.y) {
                 store(ivec2(column, 2 * pair + 1), both.y);

@@ -4,31 +4,20 @@
 // of LANES. A group makes RUN * LANES pixels of a pair's rows, and the last group some of them again.
 
 #include "../include/lanes.glsl"
-#include "fourier.glsl"
+#include "fourier_finish.glsl"
 
 const uint RUN = 8;
 layout(local_size_x = LANES) in;
 
-layout(push_constant) uniform Params {
-    uvec3 firstGroup;
-    ivec2 size;
-    int lineLength;
-    int firstColumn;    // counted from the reference pixel
-    vec2 circleCentre;
-    float circleRadius; // pixels beyond it are zero
-};
-
 layout(binding = 0) writeonly buffer Slices { u64vec2 sliceQuads[]; };
 layout(binding = 1) readonly buffer Lines { uint64_t lines[]; };
 layout(binding = 2) readonly buffer ColumnGains { uint64_t columnGains[]; };
-layout(binding = 3) readonly buffer RowGains { float rowGains[]; };
 
 DEFINE_RUN_LOAD(lineRun, uint64_t, lines, 8)
 DEFINE_RUN_LOAD(gainRun, uint64_t, columnGains, 8)
 
 void store(uint column, uint row, float value) {
-    vec2 offset = vec2(column + LANE, row) - circleCentre;
-    value = dot(offset, offset) > circleRadius * circleRadius ? 0.0 : value * rowGains[row];
+    value = finished(int(column + LANE), int(row), value);
     STORE_FLOAT_RUN(sliceQuads, ((GROUP_ID.z * size.y + row) * size.x + column) / 4, value)
 }
 
@@ -36,8 +25,7 @@ void main() {
     uint pair = GROUP_ID.y, start = (GROUP_ID.z * (size.y / 2) + pair) * lineLength;
     [[unroll]] for (uint i = 0; i < RUN; i++) {
         uint column = min((GROUP_ID.x * RUN + i) * LANES, size.x - LANES);
-        int x = firstColumn + int(column);
-        complex both = times(complexOf(lineRun(start + (x < 0 ? x + lineLength : x))), complexOf(gainRun(column)));
+        complex both = times(complexOf(lineRun(start + pointOf(int(column)))), complexOf(gainRun(column)));
         store(column, 2 * pair, both.x);
         store(column, 2 * pair + 1, both.y);
     }

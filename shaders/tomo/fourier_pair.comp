@@ -7,23 +7,12 @@
 // A thread moves TILE columns of one pair. x runs across columns, y over pairs and z over slices, and the
 // group's shape has a warp read and write whole cache lines with no shared memory.
 
-#include "fourier.glsl"
+#include "fourier_pair.glsl"
 
 layout(local_size_x = 4, local_size_y = 32) in;
 
-layout(push_constant) uniform Params {
-    uvec3 firstGroup;
-    ivec2 size; // of the grid
-    int firstColumn;
-    int columns;
-    int firstRow; // of pair 0, counted from the reference pixel
-    int pairs;
-};
-
 layout(binding = 0) writeonly buffer Lines { complex lines[]; };
 layout(binding = 1) readonly buffer Band { complex band[]; };
-
-int wrapped(int row) { return row < 0 ? row + size.y : row; }
 
 void main() {
     int column = int(THREAD_ID.x) * TILE, pair = int(THREAD_ID.y), slice = int(GROUP_ID.z);

@@ -4,18 +4,9 @@
 // A group moves a square of that side, and the last across a band some of its columns again.
 
 #include "../include/lanes.glsl"
-#include "fourier.glsl"
+#include "fourier_pair.glsl"
 
 layout(local_size_x = LANES) in;
-
-layout(push_constant) uniform Params {
-    uvec3 firstGroup;
-    ivec2 size; // of the grid
-    int firstColumn;
-    int columns;
-    int firstRow; // of pair 0, counted from the reference pixel
-    int pairs;
-};
 
 layout(binding = 0) writeonly buffer Lines { u64vec2 linePairs[]; };
 layout(binding = 1) readonly buffer Band { uint64_t band[]; };
@@ -24,8 +15,7 @@ DEFINE_RUN_LOAD(bandRun, uint64_t, band, 8)
 
 void main() {
     uint column = min(GROUP_ID.x * LANES, columns - LANES), slice = GROUP_ID.z;
-    int row = firstRow + int(GROUP_ID.y * LANES);
-    row += row < 0 ? size.y : 0;
+    int row = wrapped(firstRow + int(GROUP_ID.y * LANES));
     float reals[LANES], imaginaries[LANES];
     [[unroll]] for (uint i = 0; i < LANES; i++) {
         complex value = complexOf(bandRun((slice * columns + column + i) * size.y + row));

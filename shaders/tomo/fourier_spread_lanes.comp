@@ -87,14 +87,7 @@ void loadTerms(Run run, out float values[LANES]) {
     transposeLanes(values);
 }
 
-float loadCell(uint cell) {
-    float own = 0;
-    [[unroll]] for (uint i = 0; i < LANES; i++) {
-        float other = canvas[cell * LANES + i];
-        own = LANE == i ? other : own;
-    }
-    return own;
-}
+float loadCell(uint cell) { RETURN_DEALT(float, canvas, cell * LANES, 1) }
 
 // The masks show the compiler that addresses do not wrap. They differ, or it would break a load up to share with a store.
 void addToColumn(uint first, float term, float along[WIDTH]) {

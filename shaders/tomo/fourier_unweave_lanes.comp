@@ -24,14 +24,9 @@ layout(binding = 1) readonly buffer Canvas { uint64_t canvas[]; };
 
 DEFINE_RUN_LOAD(bandRun, uint64_t, band, 8)
 
-vec2 sliceRun(uint first) {
+uint64_t sliceRun(uint first) {
     first &= (1u << 27) - 1;
-    uint64_t own = 0;
-    [[unroll]] for (uint i = 0; i < LANES; i++) {
-        uint64_t other = canvas[first + i * SLICES];
-        own = LANE == i ? other : own;
-    }
-    return complexOf(own);
+    RETURN_DEALT(uint64_t, canvas, first, SLICES)
 }
 
 void main() {
@@ -43,7 +38,7 @@ void main() {
     vec2 values[SLICES];
     [[unroll]] for (uint s = 0; s < SLICES; s++) {
         to[s] = (min(quad * SLICES + s, slices - 1) * size.x + column) * size.y + row;
-        values[s] = sliceRun(from + s);
+        values[s] = complexOf(sliceRun(from + s));
         if (ACCUMULATE) {
             values[s] += complexOf(bandRun(to[s]));
         }

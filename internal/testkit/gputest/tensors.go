@@ -65,6 +65,14 @@ func Run(t testing.TB, dev *engine.Device, build func(r *engine.Recorder)) *engi
 	return program
 }
 
+// Steps runs a program again, and returns its profile's steps.
+func Steps(t testing.TB, program *engine.Program) []engine.StepTime {
+	t.Helper()
+	var profile engine.Profile
+	Check(t, program.Run(engine.WithProfile(t.Context(), &profile)))
+	return profile.Steps()
+}
+
 // Check ends the test on an error.
 func Check(t testing.TB, err error) {
 	t.Helper()
